@@ -19,7 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
 include_directories(${PROJECT_SOURCE_DIR})
-add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 SQTT_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${SQTT_WERROR}>:-Werror>)
 if(SQTT_SANITIZE)
     add_compile_options(-fsanitize=${SQTT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -31,7 +31,12 @@ find_package(Vulkan REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DRM_AMDGPU REQUIRED IMPORTED_TARGET libdrm_amdgpu libdrm)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+# The layer may need only glibc at load time.
+find_library(JSON_C_ARCHIVE libjson-c.a HINTS ${JSON_C_LIBRARY_DIRS} REQUIRED)
 
+add_subdirectory(gpu)
+add_subdirectory(common)
+add_subdirectory(pm4)
 add_subdirectory(decode)
 
 if(BUILD_TESTING)

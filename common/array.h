@@ -1,0 +1,24 @@
+/* A growing array whose growth can fail. A zeroed one is empty; free `items` to end it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define ARRAY(type)             \
+    struct {                    \
+        __typeof__(type) *items; \
+        size_t count, capacity; \
+    }
+
+#define ARRAY_LENGTH(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
+
+#define ARRAY_FOR_EACH(item, array) \
+    for (__typeof__(&(array)->items[0]) item = (array)->items; item && item != (array)->items + (array)->count; item++)
+
+/* Makes room for `extra` more items. False when memory runs out, and then the array is as it was. */
+#define ARRAY_RESERVE(array, extra) \
+    array_grow(&(array)->items, &(array)->capacity, (array)->count + (extra), sizeof(__typeof__((array)->items[0])))
+
+#define ARRAY_PUSH(array, ...) (ARRAY_RESERVE(array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t item_bytes);

@@ -1,0 +1,34 @@
+#include "common/log.h"
+
+#include "common/text.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static _Atomic enum log_level most_detail = LOG_INFO;
+
+void log_set_level(enum log_level level)
+{
+    most_detail = level;
+}
+
+void log_line(enum log_level level, const char *format, ...)
+{
+    if (level > most_detail)
+        return;
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof(message), format, arguments);
+    va_end(arguments);
+    /* Not through `stderr`, whose lock and buffering are the program's. */
+    dprintf(STDERR_FILENO, "sqtt: %s\n", text_make_printable(message));
+}
+
+void log_problem(enum log_level level, const char *subject, const struct problem *problem)
+{
+    log_line(level, "%s%s%s%s%s", subject ? subject : "", subject ? ": " : "", problem->reason,
+             problem->remedy[0] ? "; " : "", problem->remedy);
+}

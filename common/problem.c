@@ -1,0 +1,29 @@
+#include "common/problem.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool problem_set(struct problem *problem, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->reason, sizeof(problem->reason), format, arguments);
+    va_end(arguments);
+    problem->remedy[0] = '\0';
+    return false;
+}
+
+bool problem_advise(struct problem *problem, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->remedy, sizeof(problem->remedy), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool problem_no_memory(struct problem *problem)
+{
+    problem_set(problem, "out of memory");
+    return problem_advise(problem, "capture less at a time");
+}

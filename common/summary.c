@@ -1,0 +1,134 @@
+#include "common/summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_simulated(const struct capture_device *device)
+{
+    return strstr(device->kernel_driver, "simulated") != NULL;
+}
+
+static void add_notes(struct json_builder *json, const struct capture *capture)
+{
+    const struct capture_trace *trace = &capture->trace;
+    json_object *notes = json_add_array(json, json->root, "notes");
+    if (is_simulated(capture->device))
+        json_add_text(json, notes, NULL, "The device is simulated: nothing here measures a GPU.");
+    ARRAY_FOR_EACH (mistake, &capture->settings->mistakes)
+        json_add_text(json, notes, NULL, "%s; %s.", mistake->reason, mistake->remedy);
+    if (capture->status != CAPTURE_FAILED && !capture->calibration_count)
+        json_add_text(json, notes, NULL, "The driver has no calibrated timestamps, so CPU and GPU times do not align.");
+    if (!trace->engine_count)
+        return;
+
+    size_t token_bytes = 0;
+    for (unsigned i = 0; i < trace->engine_count; i++)
+        token_bytes += trace->engines[i].size_bytes;
+    if (!token_bytes)
+        json_add_text(json, notes, NULL, "The trace holds no tokens: no shader engine wrote any.");
+    if (!trace->marked_events)
+        json_add_text(json, notes, NULL, "The trace holds no events: %s.",
+                      trace->unedited_reason_count ? "the work went in unedited" : "nothing was drawn or dispatched");
+    if (capture->settings->detail == DETAIL_WAVES)
+        json_add_text(json, notes, NULL, "DETAIL=waves: the trace holds no instruction timing.");
+    if (capture->device->gpu.generation == GPU_GFX9)
+        json_add_text(json, notes, NULL, "Current RGP lists RDNA chips only; sqtt reads this GFX9 capture.");
+}
+
+static void add_subject(struct json_builder *json, const struct capture *capture)
+{
+    json_object *program = json_add_object(json, json->root, "program");
+    json_add_text(json, program, "name", "%s", capture->identity.process);
+    json_add_number(json, program, "pid", capture->identity.pid);
+
+    json_object *range = json_add_object(json, json->root, "range");
+    json_add_text(json, range, "unit", "%s", unit_name(capture->identity.unit));
+    json_add_number(json, range, "first", capture->identity.range.first);
+    json_add_number(json, range, "last", capture->identity.range.last);
+    json_add_number(json, range, "cpu_ns", capture->end_ns - capture->begin_ns);
+
+    const struct capture_device *described = capture->device;
+    json_object *device = json_add_object(json, json->root, "device");
+    json_add_text(json, device, "name", "%s", described->name);
+    json_add_text(json, device, "driver", "%s", described->driver);
+    json_add_flag(json, device, "simulated", is_simulated(described));
+    if (described->kernel_driver[0])
+        json_add_text(json, device, "kernel_driver", "%s", described->kernel_driver);
+    if (described->gpu.chip) {
+        json_add_text(json, device, "chip", "%s", described->gpu.chip->name);
+        json_add_text(json, device, "generation", "%s", gpu_generation_name(described->gpu.generation));
+    }
+}
+
+static void add_queues(struct json_builder *json, const struct capture *capture)
+{
+    static const char *const count_keys[QUEUE_EVENT_TYPE_COUNT] = {"command_buffers", "signals", "waits", "presents"};
+    json_object *queues = json_add_array(json, json->root, "queues");
+    ARRAY_FOR_EACH (source, &capture->queues) {
+        uint64_t counts[QUEUE_EVENT_TYPE_COUNT] = {0};
+        ARRAY_FOR_EACH (event, &capture->events)
+            counts[event->type] += &capture->queues.items[event->queue] == source;
+
+        json_object *queue = json_add_object(json, queues, NULL);
+        json_add_number(json, queue, "family", source->family);
+        json_add_number(json, queue, "index", source->index);
+        json_add_text(json, queue, "type", "%s", queue_type_name(source->type));
+        for (unsigned type = 0; type < QUEUE_EVENT_TYPE_COUNT; type++)
+            json_add_number(json, queue, count_keys[type], counts[type]);
+        if (source->untimed_reason)
+            json_add_text(json, queue, "untimed", "%s", source->untimed_reason);
+    }
+}
+
+static void add_trace(struct json_builder *json, const struct capture *capture)
+{
+    const struct capture_trace *source = &capture->trace;
+    json_object *trace = json_add_object(json, json->root, "trace");
+    json_add_number(json, trace, "buffer_mib", capture->settings->buffer_mib);
+    json_add_number(json, trace, "events", source->marked_events);
+    json_add_number(json, trace, "pipelines", source->pipeline_count);
+
+    json_object *engines = json_add_array(json, trace, "engines");
+    for (unsigned i = 0; i < source->engine_count; i++) {
+        json_object *engine = json_add_object(json, engines, NULL);
+        json_add_number(json, engine, "index", source->engines[i].index);
+        json_add_number(json, engine, "bytes", source->engines[i].size_bytes);
+        json_add_number(json, engine, "detailed_unit", source->engines[i].detailed_unit);
+        json_add_flag(json, engine, "full", source->engines[i].full);
+    }
+
+    json_object *without_code = json_add_array(json, trace, "pipelines_without_code");
+    for (size_t i = 0; i < source->pipeline_count; i++) {
+        if (!source->pipelines[i].missing_code_reason)
+            continue;
+        json_object *pipeline = json_add_object(json, without_code, NULL);
+        json_add_text(json, pipeline, "hash", "%016" PRIx64, source->pipelines[i].hash);
+        json_add_text(json, pipeline, "reason", "%s", source->pipelines[i].missing_code_reason);
+    }
+
+    json_object *unedited = json_add_array(json, trace, "unedited_ibs");
+    for (size_t i = 0; i < source->unedited_reason_count; i++) {
+        json_object *gap = json_add_object(json, unedited, NULL);
+        json_add_number(json, gap, "count", source->unedited_ibs[i].count);
+        json_add_text(json, gap, "reason", "%s", source->unedited_ibs[i].reason);
+    }
+}
+
+void summary_build(struct json_builder *json, const struct capture *capture, uint64_t rgp_bytes)
+{
+    json_add_number(json, json->root, "schema", SUMMARY_SCHEMA);
+    json_add_text(json, json->root, "status", "%s", capture_status_name(capture->status));
+    if (capture->status != CAPTURE_COMPLETE) {
+        json_add_text(json, json->root, "reason", "%s", capture->problem.reason);
+        json_add_text(json, json->root, "remedy", "%s", capture->problem.remedy);
+    }
+    add_notes(json, capture);
+    json_add_text(json, json->root, "layer_version", "%s", SQTT_VERSION);
+    json_add_text(json, json->root, "detail", "%s", detail_names[capture->settings->detail]);
+    if (rgp_bytes)
+        json_add_number(json, json->root, "rgp_bytes", rgp_bytes);
+    add_subject(json, capture);
+    add_queues(json, capture);
+    if (capture->trace.engine_count)
+        add_trace(json, capture);
+}

@@ -1,0 +1,26 @@
+/* Text from users and files. Nothing here depends on the locale, which belongs to the program. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+
+/* Equal but for ASCII letter case. */
+bool text_same(const char *a, const char *b);
+
+/* Decimal digits and nothing else. */
+bool text_to_number(const char *text, uint64_t *number);
+
+/* Remembers which of the offered words is nearest to what was typed. */
+struct nearest_word {
+    const char *typed;
+    const char *word;
+    size_t distance;
+};
+void nearest_word_offer(struct nearest_word *nearest, const char *word);
+
+/* Replaces control characters and invalid UTF-8 with '?', so that the text is valid JSON and cannot drive a terminal. */
+char *text_make_printable(char *text);

@@ -1,0 +1,1 @@
+add_library(gpu STATIC chip.c info.c)

@@ -1,0 +1,296 @@
+#include "pm4/editor.h"
+
+#include "gpu/registers.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define COPY_RUN_DWORDS 4096 /* Plain packets are copied in runs of about this length. */
+#define CHAIN_ROOM_DWORDS (PM4_IB_PAD_DWORDS + PM4_IB_PACKET_DWORDS)
+#define MAX_JUMPS (1u << 20) /* Ends a chain that loops. */
+
+enum packet_role {
+    UNKNOWN,
+    PLAIN,
+    SETS_SHADER_STATE,
+    SETS_INSTANCES,
+    MAY_BE_ANCHOR,
+    SKIPS,
+    JUMPS,
+};
+
+/* What RADV 22.3 to 26.1 emit, apart from draws and dispatches. Any other packet might depend on its position. */
+static const uint8_t packet_roles[256] = {
+    [PM4_NOP] = PLAIN,
+    [PM4_SET_BASE] = PLAIN,
+    [PM4_CLEAR_STATE] = PLAIN,
+    [PM4_INDEX_BUFFER_SIZE] = PLAIN,
+    [PM4_ATOMIC_MEM] = PLAIN,
+    [PM4_SET_PREDICATION] = PLAIN,
+    [PM4_INDEX_BASE] = PLAIN,
+    [PM4_CONTEXT_CONTROL] = PLAIN,
+    [PM4_INDEX_TYPE] = PLAIN,
+    [PM4_STRMOUT_BUFFER_UPDATE] = PLAIN,
+    [PM4_WRITE_DATA] = PLAIN,
+    [PM4_WAIT_REG_MEM] = PLAIN,
+    [PM4_PFP_SYNC_ME] = PLAIN,
+    [PM4_EVENT_WRITE] = PLAIN,
+    [PM4_RELEASE_MEM] = PLAIN,
+    [PM4_DMA_DATA] = PLAIN,
+    [PM4_CONTEXT_REG_RMW] = PLAIN,
+    [PM4_ACQUIRE_MEM] = PLAIN,
+    [PM4_LOAD_UCONFIG_REG] = PLAIN,
+    [PM4_LOAD_SH_REG] = PLAIN,
+    [PM4_LOAD_CONTEXT_REG] = PLAIN,
+    [PM4_LOAD_SH_REG_INDEX] = PLAIN,
+    [PM4_LOAD_CONTEXT_REG_INDEX] = PLAIN,
+    [PM4_SET_CONFIG_REG] = PLAIN,
+    [PM4_SET_UCONFIG_REG] = PLAIN,
+    [PM4_SET_UCONFIG_REG_INDEX] = PLAIN,
+    [PM4_SET_UCONFIG_REG_PAIRS] = PLAIN,
+    [PM4_DISPATCH_TASK_STATE_INIT] = PLAIN,
+    [PM4_EVENT_WRITE_ZPASS] = PLAIN,
+    [PM4_UPDATE_DB_SUMMARIZER_TIMEOUT] = PLAIN,
+    [PM4_SET_CONTEXT_REG] = SETS_SHADER_STATE,
+    [PM4_SET_CONTEXT_REG_PAIRS] = SETS_SHADER_STATE,
+    [PM4_SET_CONTEXT_REG_PAIRS_PACKED] = SETS_SHADER_STATE,
+    [PM4_SET_SH_REG] = SETS_SHADER_STATE,
+    [PM4_SET_SH_REG_INDEX] = SETS_SHADER_STATE,
+    [PM4_SET_SH_REG_PAIRS] = SETS_SHADER_STATE,
+    [PM4_SET_SH_REG_PAIRS_PACKED] = SETS_SHADER_STATE,
+    [PM4_SET_SH_REG_PAIRS_PACKED_N] = SETS_SHADER_STATE,
+    [PM4_NUM_INSTANCES] = SETS_INSTANCES,
+    [PM4_COPY_DATA] = MAY_BE_ANCHOR,
+    [PM4_COND_EXEC] = SKIPS,
+    [PM4_INDIRECT_BUFFER] = JUMPS,
+};
+
+struct edit {
+    struct pm4_editor *editor;
+    struct marking *marking;
+    struct pm4_stream out; /* The current piece of the copy, at the start of the editor's block. */
+    uint32_t *size_field;  /* Where that piece's size goes: `copy.dwords`, or the chain packet that leads to it. */
+    struct pm4_ib copy;
+    uint32_t jumps;
+    bool marked;
+};
+
+/* Packets that nothing may come between: those that a COND_EXEC counts, and draws that share waves (NOT_EOP). */
+struct unit {
+    const uint32_t *end;
+    const uint32_t *work; /* Its first draw or dispatch. */
+};
+
+__attribute__((format(printf, 2, 3))) static bool refuse(struct edit *edit, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(edit->editor->refusal, sizeof(edit->editor->refusal), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static void begin_piece(struct edit *edit)
+{
+    edit->out.dwords = edit->editor->block.dwords;
+    edit->out.capacity = edit->editor->block.capacity;
+    edit->out.count = 0;
+}
+
+static bool continue_in_new_block(struct edit *edit, uint32_t dwords)
+{
+    struct pm4_editor *editor = edit->editor;
+    if (dwords > EDITOR_BLOCK_DWORDS)
+        return refuse(edit, "a run of packets that cannot be split is too long");
+    if (!editor->new_block(editor->user, &editor->block))
+        return refuse(edit, "there is no GPU memory for the copy");
+
+    uint64_t address = editor->block.address;
+    if (edit->size_field == &edit->copy.dwords && !edit->out.count) {
+        edit->copy.address = address;
+    } else {
+        pm4_pad(&edit->out, PM4_IB_PACKET_DWORDS);
+        PM4_PACKET(&edit->out, PM4_INDIRECT_BUFFER, 0, address, address >> 32, PM4_IB_CHAIN | PM4_IB_VALID);
+        *edit->size_field |= edit->out.count;
+        edit->size_field = &edit->out.dwords[edit->out.count - 1];
+    }
+    begin_piece(edit);
+    return true;
+}
+
+/* Makes room for `dwords` in one piece, and for markers round them. */
+static inline bool reserve(struct edit *edit, uint32_t dwords)
+{
+    dwords += 2 * MARKING_MAX_DWORDS + CHAIN_ROOM_DWORDS;
+    return dwords <= edit->out.capacity - edit->out.count || continue_in_new_block(edit, dwords);
+}
+
+static inline bool copy_packets(struct edit *edit, const uint32_t *begin, const uint32_t *end)
+{
+    if (!reserve(edit, end - begin))
+        return false;
+    pm4_emit(&edit->out, begin, end - begin);
+    return true;
+}
+
+/* ANCHOR_KIND_COUNT for any other packet. */
+static inline enum anchor_kind anchor_kind(const struct edit *edit, const uint32_t *packet)
+{
+    if (pm4_packet_dwords(packet[0]) != 6 || FIELD_OF(PM4_COPY_SOURCE, packet[1]) != PM4_COPY_IMMEDIATE)
+        return ANCHOR_KIND_COUNT;
+    uint64_t slot = (pm4_address(&packet[4]) - edit->editor->anchor_address) / 4;
+    return edit->editor->anchor_address && slot < ANCHOR_KIND_COUNT ? (enum anchor_kind)slot : ANCHOR_KIND_COUNT;
+}
+
+/* On GFX12 RADV can follow a draw with an end-of-pipe event that writes nothing, against a hardware fault. */
+static inline bool is_draw_workaround(const struct edit *edit, const uint32_t *packet, const uint32_t *end)
+{
+    return edit->out.generation >= GPU_GFX12 && end - packet >= 8 && packet[0] == pm4_header(PM4_RELEASE_MEM, 7) &&
+           !packet[2];
+}
+
+/* Steps over the unit that starts at `at`, following its state. Most units are one packet. */
+static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32_t *end, struct unit *unit)
+{
+    const uint32_t *begin = at, *skipped_end = at;
+    bool draw_goes_on = false;
+    unit->work = NULL;
+    do {
+        if (at == end)
+            return refuse(edit, "merged draws run past the end of an IB");
+        uint32_t opcode = FIELD_OF(PM4_OPCODE, at[0]), dwords = pm4_packet_dwords(at[0]);
+        if ((at[0] & PM4_TYPE) != PM4_TYPE || dwords > (size_t)(end - at) || (dwords == 1 && opcode != PM4_NOP))
+            return refuse(edit, "malformed packet");
+
+        switch (packet_roles[opcode]) {
+        case SETS_SHADER_STATE:
+            shader_state_apply(&edit->marking->shaders, at, dwords);
+            break;
+        case SETS_INSTANCES:
+            edit->marking->instance_count = at[1];
+            break;
+        case SKIPS:
+            if (dwords != 5 || at[4] > (size_t)(end - at) - dwords)
+                return refuse(edit, "a COND_EXEC skips past the end of an IB");
+            skipped_end = at + dwords + at[4] > skipped_end ? at + dwords + at[4] : skipped_end;
+            break;
+        case JUMPS:
+            if (at != begin || dwords != PM4_IB_PACKET_DWORDS || (at[0] & PM4_PREDICATED))
+                return refuse(edit, "conditional jump");
+            break;
+        case UNKNOWN:
+            if (!work_packets[opcode].dwords || dwords < work_packets[opcode].dwords)
+                return refuse(edit, "unknown packet 0x%02x", opcode);
+            unit->work = unit->work ? unit->work : at;
+            if (!work_packets[opcode].dispatch) {
+                draw_goes_on = at[dwords - 1] & GFX10_VGT_DRAW_INITIATOR__NOT_EOP;
+                dwords += is_draw_workaround(edit, at + dwords, end) ? 8 : 0;
+            }
+            break;
+        default:
+            break;
+        }
+        at += dwords;
+    } while (at < skipped_end || draw_goes_on);
+    unit->end = at;
+    return true;
+}
+
+static inline bool copy_work(struct edit *edit, const uint32_t *begin, const struct unit *unit)
+{
+    if (!reserve(edit, unit->end - begin))
+        return false;
+    marking_before_work(edit->marking, &edit->out, unit->work);
+    uint32_t *copy = edit->out.dwords + edit->out.count + (unit->work - begin);
+    pm4_emit(&edit->out, begin, unit->end - begin);
+    marking_after_work(&edit->out, copy);
+    edit->marked = true;
+    return true;
+}
+
+static bool copy_chain(struct edit *edit, struct pm4_ib ib, unsigned depth);
+
+/* Copies one IB. `next` gets the IB that it chains to, or no dwords. */
+static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct pm4_ib *next)
+{
+    const uint32_t *at = edit->editor->read(edit->editor->user, ib, depth);
+    if (!at)
+        return refuse(edit, "its packets are not in memory that is read-only for the GPU");
+    const uint32_t *end = at + ib.dwords, *uncopied = at;
+    *next = (struct pm4_ib){0};
+
+    for (struct unit unit; at < end; at = unit.end) {
+        if (!scan_unit(edit, at, end, &unit))
+            return false;
+        enum packet_role role = packet_roles[FIELD_OF(PM4_OPCODE, at[0])];
+        enum anchor_kind anchor = role == MAY_BE_ANCHOR ? anchor_kind(edit, at) : ANCHOR_KIND_COUNT;
+        if (!unit.work && role != JUMPS && anchor == ANCHOR_KIND_COUNT && at - uncopied < COPY_RUN_DWORDS)
+            continue;
+        if (!copy_packets(edit, uncopied, at))
+            return false;
+        uncopied = unit.end;
+
+        if (unit.work) {
+            if (!copy_work(edit, at, &unit))
+                return false;
+        } else if (anchor != ANCHOR_KIND_COUNT) {
+            marking_anchor(edit->marking, &edit->out, anchor, at[2]);
+            edit->marked = true;
+        } else if (role != JUMPS) {
+            uncopied = at;
+        } else {
+            struct pm4_ib target = {pm4_address(&at[1]), at[3] & PM4_IB_DWORDS};
+            if (at[3] & PM4_IB_CHAIN) {
+                *next = target;
+                return true;
+            }
+            if (depth > 0)
+                return refuse(edit, "a call inside a call");
+            if (!copy_chain(edit, target, depth + 1))
+                return false;
+        }
+    }
+    return copy_packets(edit, uncopied, end);
+}
+
+static bool copy_chain(struct edit *edit, struct pm4_ib ib, unsigned depth)
+{
+    while (ib.dwords) {
+        if (++edit->jumps > MAX_JUMPS)
+            return refuse(edit, "its chain does not end");
+        if (!copy_ib(edit, ib, depth, &ib))
+            return false;
+    }
+    return true;
+}
+
+enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking, enum pm4_ring ring, struct pm4_ib *ib)
+{
+    struct edit edit = {
+        .editor = editor,
+        .marking = marking,
+        .out = {.generation = marking->shaders.info->generation, .ring = ring},
+        .copy.address = editor->block.address,
+    };
+    edit.size_field = &edit.copy.dwords;
+    begin_piece(&edit);
+
+    uint32_t events_before = marking->events;
+    if (!copy_chain(&edit, *ib, 0) || !reserve(&edit, 0)) {
+        marking->events = events_before;
+        marking->open = false;
+        return PM4_REFUSED;
+    }
+    if (!edit.marked)
+        return PM4_NOTHING_TO_MARK;
+    marking_end_of_ib(marking, &edit.out);
+    pm4_pad(&edit.out, 0);
+    *edit.size_field |= edit.out.count;
+    *ib = edit.copy;
+
+    uint32_t align_dwords = PM4_IB_ALIGN_BYTES / sizeof(uint32_t);
+    uint32_t used = (edit.out.count + align_dwords - 1) / align_dwords * align_dwords;
+    editor->block = (struct pm4_block){editor->block.dwords + used, editor->block.address + used * sizeof(uint32_t),
+                                       editor->block.capacity - used};
+    return PM4_EDITED;
+}

@@ -1,0 +1,136 @@
+#include "pm4/marking.h"
+
+#include "gpu/marker.h"
+#include "gpu/registers.h"
+
+#define VULKAN_GRAPHICS_QUEUE 0x1u
+#define VULKAN_COMPUTE_AND_TRANSFER_QUEUE 0x6u
+
+#define MULTI_MARKER_ENABLE (1u << 29)
+#define MULTI_COUNTED (1u << 30)
+
+const struct work_packet work_packets[256] = {
+    [PM4_DRAW_INDEX_AUTO] = {3, EVENT_DRAW, .direct = true, .size_at = 1},
+    [PM4_DRAW_INDEX_2] = {6, EVENT_DRAW_INDEXED, .direct = true, .size_at = 4},
+    [PM4_DRAW_INDEX_OFFSET_2] = {5, EVENT_DRAW_INDEXED, .direct = true, .size_at = 3},
+    [PM4_DRAW_INDIRECT] = {5, EVENT_DRAW_INDIRECT, .direct = false},
+    [PM4_DRAW_INDEX_INDIRECT] = {5, EVENT_DRAW_INDEXED_INDIRECT, .direct = false},
+    [PM4_DRAW_INDIRECT_MULTI] = {10, EVENT_DRAW_INDIRECT, .flags_at = 4, MULTI_MARKER_ENABLE, MULTI_COUNTED,
+                                 EVENT_DRAW_INDIRECT_COUNT},
+    [PM4_DRAW_INDEX_INDIRECT_MULTI] = {10, EVENT_DRAW_INDEXED_INDIRECT, .flags_at = 4, MULTI_MARKER_ENABLE,
+                                       MULTI_COUNTED, EVENT_DRAW_INDEXED_INDIRECT_COUNT},
+    [PM4_DISPATCH_DIRECT] = {5, EVENT_DISPATCH, .dispatch = true, .direct = true, .size_at = 1},
+    [PM4_DISPATCH_INDIRECT] = {3, EVENT_DISPATCH_INDIRECT, .dispatch = true},
+};
+
+/* The registers take two words at a time. */
+static inline void emit_marker(struct pm4_stream *out, const uint32_t *words, uint32_t count)
+{
+    uint32_t offset = pm4_uconfig_offset(GFX9_SQ_THREAD_TRACE_USERDATA_2);
+    for (; count >= 2; count -= 2, words += 2)
+        PM4_PACKET(out, PM4_SET_UCONFIG_REG, pm4_cam_reset(out), offset, words[0], words[1]);
+    if (count)
+        PM4_PACKET(out, PM4_SET_UCONFIG_REG, pm4_cam_reset(out), offset, words[0]);
+}
+
+static void close_command_buffer(struct marking *marking, struct pm4_stream *out)
+{
+    if (!marking->open)
+        return;
+    uint32_t words[] = {MARKER_COMMAND_BUFFER_END | FIELD(MARKER_COMMAND_BUFFER_ID, marking->command_buffer_id),
+                        marking->device_id, marking->device_id >> 32};
+    emit_marker(out, words, 3);
+    marking->open = false;
+}
+
+static void open_command_buffer(struct marking *marking, struct pm4_stream *out, uint32_t id_and_family, bool anchored)
+{
+    uint32_t words[] = {
+        MARKER_COMMAND_BUFFER_START | id_and_family,
+        marking->device_id,
+        marking->device_id >> 32,
+        VULKAN_COMPUTE_AND_TRANSFER_QUEUE | (out->ring == PM4_RING_GRAPHICS ? VULKAN_GRAPHICS_QUEUE : 0),
+    };
+    emit_marker(out, words, 4);
+    marking->open = true;
+    marking->anchored = anchored;
+    marking->command_buffer_id = FIELD_OF(MARKER_COMMAND_BUFFER_ID, id_and_family);
+    marking->next_event_id = 0;
+    /* RGP forgets the binds at each start. */
+    for (unsigned ring = 0; ring < 2; ring++) {
+        marking->bound_hash[ring] = 0;
+        marking->shaders.changed[ring] = true;
+    }
+}
+
+void marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value)
+{
+    close_command_buffer(marking, out);
+    if (kind == ANCHOR_COMMAND_BUFFER_BEGIN)
+        open_command_buffer(marking, out, value & (MARKER_COMMAND_BUFFER_ID | MARKER_QUEUE_FAMILY), true);
+    else
+        marking->anchored_ends++;
+}
+
+static void mark_bind(struct marking *marking, struct pm4_stream *out, const uint32_t *packet, bool dispatch)
+{
+    struct shader_set shaders;
+    if (dispatch)
+        shader_state_for_dispatch(&marking->shaders, packet[pm4_packet_dwords(packet[0]) - 1], &shaders);
+    else
+        shader_state_for_draw(&marking->shaders, &shaders);
+
+    uint64_t hash = marking->identify(marking->user, &shaders);
+    if (hash == marking->bound_hash[dispatch])
+        return;
+    marking->bound_hash[dispatch] = hash;
+    uint32_t words[] = {MARKER_BIND_PIPELINE | FIELD(MARKER_BIND_COMPUTE, dispatch) |
+                            FIELD(MARKER_BIND_COMMAND_BUFFER_ID, marking->command_buffer_id),
+                        hash, hash >> 32};
+    emit_marker(out, words, 3);
+}
+
+void marking_before_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet)
+{
+    const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
+    if (!marking->open) {
+        uint32_t id = marker_command_buffer_id(marking->next_spare_index--);
+        open_command_buffer(marking, out, FIELD(MARKER_COMMAND_BUFFER_ID, id) | FIELD(MARKER_QUEUE_FAMILY, out->ring),
+                            false);
+    }
+    if (marking->shaders.changed[work->dispatch ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS])
+        mark_bind(marking, out, packet, work->dispatch);
+
+    uint32_t event = packet[work->flags_at] & work->counted ? work->counted_event : work->event;
+    uint32_t words[6] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, event), marking->command_buffer_id,
+                         marking->next_event_id++};
+    marking->events++;
+    if (work->dispatch && work->direct) {
+        words[0] |= MARKER_EVENT_HAS_DIMENSIONS;
+        memcpy(&words[3], &packet[work->size_at], 3 * sizeof(uint32_t));
+        emit_marker(out, words, 6);
+        return;
+    }
+    emit_marker(out, words, 3);
+    if (work->direct && out->generation >= GPU_GFX12) {
+        /* RGP knows these two only as separate writes. */
+        pm4_set_uconfig(out, GFX12_SQ_THREAD_TRACE_USERDATA_7, 0xf | marking->instance_count << 4, pm4_cam_reset(out));
+        pm4_set_uconfig(out, GFX12_SQ_THREAD_TRACE_USERDATA_7, packet[work->size_at], pm4_cam_reset(out));
+    }
+}
+
+void marking_after_work(struct pm4_stream *out, uint32_t *copy)
+{
+    const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, copy[0])];
+    if (work->flags_at)
+        copy[work->flags_at] |= work->marker_enable;
+    else
+        PM4_PACKET(out, PM4_EVENT_WRITE, copy[0] & PM4_PREDICATED, PM4_EVENT_THREAD_TRACE_MARKER);
+}
+
+/* An anchored command buffer can go on in the job's next IB. */
+void marking_end_of_ib(struct marking *marking, struct pm4_stream *out)
+{
+    if (!marking->anchored)
+        close_command_buffer(marking, out);
+}

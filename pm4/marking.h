@@ -1,0 +1,49 @@
+/* Which RGP markers a stream needs at each point, and their packets. */
+#pragma once
+
+#include "pm4/anchor.h"
+#include "pm4/shader_state.h"
+#include "pm4/stream.h"
+
+/* No call below writes more. */
+#define MARKING_MAX_DWORDS 64
+
+/* How one kind of draw or dispatch packet is marked. A dword index of 0 means none. */
+struct work_packet {
+    uint8_t dwords; /* The least that it has. 0: the opcode starts no work. */
+    uint8_t event;  /* enum marker_event */
+    bool dispatch;
+    bool direct;
+    uint8_t size_at;  /* The vertex or index count, or three dimensions. */
+    uint8_t flags_at; /* The packet sends its own marker event, once this dword has `marker_enable`. */
+    uint32_t marker_enable;
+    uint32_t counted; /* The flag that makes it `counted_event`. */
+    uint8_t counted_event;
+};
+
+extern const struct work_packet work_packets[256];
+
+/* Gives the hash for a bind marker. */
+typedef uint64_t marking_identify(void *user, const struct shader_set *shaders);
+
+/* The state of one ring in one job. */
+struct marking {
+    struct shader_state shaders;
+    marking_identify *identify;
+    void *user;
+    uint64_t device_id;
+    uint32_t next_spare_index; /* Counts down: names work that no anchor announced, such as the driver's own. */
+    bool open, anchored;
+    uint32_t command_buffer_id, next_event_id;
+    uint64_t bound_hash[2];
+    uint32_t instance_count;
+    uint32_t events, anchored_ends;
+};
+
+void marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value);
+void marking_before_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet);
+
+/* `copy` is the packet in `out`. */
+void marking_after_work(struct pm4_stream *out, uint32_t *copy);
+
+void marking_end_of_ib(struct marking *marking, struct pm4_stream *out);

@@ -1,0 +1,67 @@
+#include "pm4/print.h"
+
+#include "gpu/registers.h"
+
+/* A register that kept its address is listed under the first generation that has it. */
+static const char *register_name(enum gpu_generation generation, uint32_t address)
+{
+#define REGISTER(major, name) {GPU_GFX##major, GFX##major##_##name, #name},
+    static const struct {
+        enum gpu_generation since;
+        uint32_t address;
+        const char *name;
+    } registers[] = {GPU_REGISTERS(REGISTER)};
+
+    for (size_t i = sizeof(registers) / sizeof(registers[0]); i--;)
+        if (registers[i].since <= generation && registers[i].address == address)
+            return registers[i].name;
+    return "?";
+}
+
+static void print_write(FILE *out, const struct pm4_stream *stream, const uint32_t *packet, uint32_t address,
+                        const char *form)
+{
+    fprintf(out, "reg %05x %08x %s%s  # %s\n", address, packet[2], form, packet[0] & PM4_RESET_FILTER_CAM ? "+cam" : "",
+            register_name(stream->generation, address));
+}
+
+static void print_packet(FILE *out, const struct pm4_stream *stream, const uint32_t *packet)
+{
+    uint32_t opcode = FIELD_OF(PM4_OPCODE, packet[0]);
+    switch (opcode) {
+    case PM4_NOP:
+        break;
+    case PM4_SET_SH_REG:
+        print_write(out, stream, packet, PM4_SH_REGISTERS + packet[1] * 4, "set");
+        break;
+    case PM4_SET_UCONFIG_REG:
+    case PM4_SET_UCONFIG_REG_PAIRS:
+        print_write(out, stream, packet, PM4_UCONFIG_REGISTERS + packet[1] * 4,
+                    opcode == PM4_SET_UCONFIG_REG ? "set" : "pairs");
+        break;
+    case PM4_COPY_DATA:
+        if (FIELD_OF(PM4_COPY_DESTINATION, packet[1]) == PM4_COPY_PERF)
+            print_write(out, stream, packet, packet[4] * 4, "copy-perf");
+        else
+            fprintf(out, "read %05x  # %s\n", packet[2] * 4, register_name(stream->generation, packet[2] * 4));
+        break;
+    case PM4_WAIT_REG_MEM:
+        fprintf(out, "wait %05x func=%x ref=%08x mask=%08x  # %s\n", packet[2] * 4, packet[1], packet[4], packet[5],
+                register_name(stream->generation, packet[2] * 4));
+        break;
+    case PM4_EVENT_WRITE:
+        fprintf(out, "event %02x\n", FIELD_OF(PM4_EVENT_TYPE, packet[1]));
+        break;
+    case PM4_ACQUIRE_MEM:
+        fprintf(out, "acquire %08x %08x\n", packet[1], stream->generation == GPU_GFX9 ? 0 : packet[7]);
+        break;
+    default:
+        fprintf(out, "packet %02x\n", opcode);
+    }
+}
+
+void pm4_print(FILE *out, const struct pm4_stream *stream)
+{
+    for (uint32_t at = 0; at < stream->count; at += pm4_packet_dwords(stream->dwords[at]))
+        print_packet(out, stream, &stream->dwords[at]);
+}

@@ -1,0 +1,31 @@
+/* Follows a stream's register writes, to tell which shaders a draw or dispatch runs. */
+#pragma once
+
+#include "gpu/info.h"
+#include "gpu/shader.h"
+#include "pm4/packet.h"
+
+#define SHADER_STATE_REGISTERS 0x400
+
+/* A register's last value, and the `epoch` in which it was written (0: never). */
+struct tracked_register {
+    uint32_t value, epoch;
+};
+
+struct shader_state {
+    const struct gpu_info *info;
+    struct tracked_register sh[SHADER_STATE_REGISTERS], context[SHADER_STATE_REGISTERS];
+    uint32_t epoch;      /* Advances at each draw that follows a write to a watched register. */
+    bool changed[2];     /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
+    bool watched_sh[SHADER_STATE_REGISTERS], watched_context[SHADER_STATE_REGISTERS];
+};
+
+void shader_state_init(struct shader_state *state, const struct gpu_info *info);
+
+/* Takes any form of SET_SH_REG or SET_CONTEXT_REG. */
+void shader_state_apply(struct shader_state *state, const uint32_t *packet, uint32_t dwords);
+
+void shader_state_for_draw(struct shader_state *state, struct shader_set *shaders);
+void shader_state_for_dispatch(struct shader_state *state, uint32_t initiator, struct shader_set *shaders);
+
+bool shader_state_runs_mesh(const struct shader_state *state);
