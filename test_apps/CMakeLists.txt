@@ -1,1 +1,23 @@
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb)
 
+set(shader_headers)
+foreach(shader triangle.vert tint.frag fill.comp)
+    string(REPLACE "." "_" name ${shader})
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader})
+    add_custom_command(OUTPUT ${name}.spv.h DEPENDS ${source} VERBATIM
+        COMMAND ${GLSLANG_VALIDATOR} --quiet -V --vn ${name}_spirv -o ${name}.spv.h ${source})
+    list(APPEND shader_headers ${name}.spv.h)
+endforeach()
+
+add_library(app_support STATIC
+    buffer.c check.c commands.c device.c options.c pipelines.c swapchain.c window.c ${shader_headers})
+target_include_directories(app_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(app_support PUBLIC Vulkan::Vulkan PkgConfig::XCB Threads::Threads)
+
+add_executable(sqtt-triangle triangle.c)
+add_executable(sqtt-compute compute.c)
+add_executable(sqtt-draws draws.c frame_times.c scene.c side_work.c)
+foreach(app sqtt-triangle sqtt-compute sqtt-draws)
+    target_link_libraries(${app} PRIVATE app_support)
+endforeach()

@@ -1,0 +1,43 @@
+/* An instance of its own, with a device on the first GPU. */
+#pragma once
+
+#include <stdbool.h>
+#include <vulkan/vulkan.h>
+
+enum queue_role {
+    QUEUE_MAIN,
+    QUEUE_ASYNC_COMPUTE,
+    QUEUE_TRANSFER,
+    QUEUE_ROLE_COUNT
+};
+
+/* Nothing is enabled unless it is asked for, and the API version is the lowest that serves. */
+struct device_needs {
+    bool presents;
+    bool compute_only; /* The main queue is from a compute-only family, where there is one. */
+    bool labels;
+    bool side_queues; /* Also enables timeline semaphores. */
+    bool submit2;
+    bool dynamic_rendering;
+};
+
+struct queue {
+    VkQueue handle; /* Null for a side queue that the GPU lacks. */
+    uint32_t family;
+    VkCommandPool pool;
+};
+
+struct device {
+    struct device_needs needs;
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    VkDevice handle;
+    struct queue queues[QUEUE_ROLE_COUNT];
+    PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+    PFN_vkCmdEndDebugUtilsLabelEXT end_label;
+};
+
+void device_init(struct device *device, struct device_needs needs);
+
+/* Also frees every command buffer. */
+void device_finish(struct device *device);

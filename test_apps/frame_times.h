@@ -1,0 +1,23 @@
+/* What each frame cost, kept in memory so that measuring writes nothing until the end. */
+#pragma once
+
+#include <stdint.h>
+
+struct clock_readings {
+    uint64_t wall_ns, thread_cpu_ns, process_cpu_ns;
+};
+
+struct frame_times {
+    struct clock_readings *readings; /* One at the start, then one after each present. */
+    uint32_t count;
+};
+
+/* Starts the first frame. */
+void frame_times_init(struct frame_times *times, uint32_t frame_count);
+void frame_times_finish(struct frame_times *times);
+
+/* Call it on the thread that called frame_times_init. */
+void frame_times_end_frame(struct frame_times *times);
+
+/* One line for each frame: wall, thread CPU and process CPU nanoseconds. */
+void frame_times_write(const struct frame_times *times, const char *path);

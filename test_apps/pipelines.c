@@ -1,0 +1,193 @@
+#include "test_apps/pipelines.h"
+
+#include "test_apps/check.h"
+
+#include <stdlib.h>
+
+#include "fill_comp.spv.h"
+#include "tint_frag.spv.h"
+#include "triangle_vert.spv.h"
+
+#define FILL_GROUPS_X 3
+#define FILL_GROUPS_Y 2
+#define FILL_GROUP_THREADS 64 /* As in shaders/fill.comp. */
+
+/* The caller destroys the stage's module. */
+static VkPipelineShaderStageCreateInfo load_stage(const struct device *device, VkShaderStageFlagBits stage,
+                                                  const uint32_t *spirv, size_t size_bytes)
+{
+    VkShaderModuleCreateInfo module = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = size_bytes,
+        .pCode = spirv,
+    };
+    VkPipelineShaderStageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = stage,
+        .pName = "main",
+    };
+    VK_CHECK(vkCreateShaderModule, device->handle, &module, NULL, &info.module);
+    return info;
+}
+
+static VkPipelineLayout create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set)
+{
+    VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount = optional_set != NULL,
+        .pSetLayouts = optional_set,
+    };
+    VkPipelineLayout layout;
+    VK_CHECK(vkCreatePipelineLayout, device->handle, &info, NULL, &layout);
+    return layout;
+}
+
+static VkPipeline create_triangle_pipeline(const struct swapchain *swapchain, VkPipelineLayout layout,
+                                           const VkPipelineShaderStageCreateInfo stages[2])
+{
+    VkPipelineVertexInputStateCreateInfo input = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    VkPipelineInputAssemblyStateCreateInfo assembly = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+    };
+    VkPipelineViewportStateCreateInfo viewport = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .viewportCount = 1,
+        .pViewports = &(VkViewport){.width = WINDOW_SIDE_PIXELS, .height = WINDOW_SIDE_PIXELS, .maxDepth = 1},
+        .scissorCount = 1,
+        .pScissors = &WINDOW_AREA,
+    };
+    VkPipelineRasterizationStateCreateInfo rasterization = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .lineWidth = 1,
+    };
+    VkPipelineMultisampleStateCreateInfo multisample = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+    };
+    VkPipelineColorBlendAttachmentState no_blending = {
+        .colorWriteMask =
+            VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT,
+    };
+    VkPipelineColorBlendStateCreateInfo blend = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = 1,
+        .pAttachments = &no_blending,
+    };
+    VkPipelineRenderingCreateInfo rendering = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .colorAttachmentCount = 1,
+        .pColorAttachmentFormats = &swapchain->format,
+    };
+    VkGraphicsPipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = swapchain->device->needs.dynamic_rendering ? &rendering : NULL,
+        .stageCount = 2,
+        .pStages = stages,
+        .pVertexInputState = &input,
+        .pInputAssemblyState = &assembly,
+        .pViewportState = &viewport,
+        .pRasterizationState = &rasterization,
+        .pMultisampleState = &multisample,
+        .pColorBlendState = &blend,
+        .layout = layout,
+        .renderPass = swapchain->clearing_pass,
+    };
+    VkPipeline pipeline;
+    VK_CHECK(vkCreateGraphicsPipelines, swapchain->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    return pipeline;
+}
+
+void triangle_pipelines_init(struct triangle_pipelines *pipelines, const struct swapchain *swapchain, uint32_t count)
+{
+    const struct device *device = swapchain->device;
+    pipelines->layout = create_layout(device, NULL);
+    pipelines->count = count;
+    pipelines->handles = allocate_array(count, sizeof(VkPipeline));
+
+    VkPipelineShaderStageCreateInfo stages[2] = {
+        load_stage(device, VK_SHADER_STAGE_VERTEX_BIT, triangle_vert_spirv, sizeof(triangle_vert_spirv)),
+        load_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, tint_frag_spirv, sizeof(tint_frag_spirv)),
+    };
+    uint32_t variant;
+    VkSpecializationMapEntry entry = {.size = sizeof(variant)};
+    VkSpecializationInfo specialization = {1, &entry, sizeof(variant), &variant};
+    stages[1].pSpecializationInfo = &specialization;
+    for (variant = 0; variant < count; variant++)
+        pipelines->handles[variant] = create_triangle_pipeline(swapchain, pipelines->layout, stages);
+    vkDestroyShaderModule(device->handle, stages[0].module, NULL);
+    vkDestroyShaderModule(device->handle, stages[1].module, NULL);
+}
+
+void triangle_pipelines_finish(struct triangle_pipelines *pipelines, const struct device *device)
+{
+    for (uint32_t i = 0; i < pipelines->count; i++)
+        vkDestroyPipeline(device->handle, pipelines->handles[i], NULL);
+    free(pipelines->handles);
+    vkDestroyPipelineLayout(device->handle, pipelines->layout, NULL);
+}
+
+static void create_output_descriptor(struct fill_pipeline *fill, const struct device *device)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    VkDescriptorSetLayoutCreateInfo layout = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = 1,
+        .pBindings = &(VkDescriptorSetLayoutBinding){0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+    };
+    VK_CHECK(vkCreateDescriptorSetLayout, device->handle, &layout, NULL, &fill->set_layout);
+    VkDescriptorPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets = 1,
+        .poolSizeCount = 1,
+        .pPoolSizes = &(VkDescriptorPoolSize){type, 1},
+    };
+    VK_CHECK(vkCreateDescriptorPool, device->handle, &pool, NULL, &fill->pool);
+    VkDescriptorSetAllocateInfo set = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorPool = fill->pool,
+        .descriptorSetCount = 1,
+        .pSetLayouts = &fill->set_layout,
+    };
+    VK_CHECK(vkAllocateDescriptorSets, device->handle, &set, &fill->set);
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = fill->set,
+        .descriptorCount = 1,
+        .descriptorType = type,
+        .pBufferInfo = &(VkDescriptorBufferInfo){fill->output.handle, 0, VK_WHOLE_SIZE},
+    };
+    vkUpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+}
+
+void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device)
+{
+    size_t output_bytes = sizeof(uint32_t) * FILL_GROUPS_X * FILL_GROUPS_Y * FILL_GROUP_THREADS;
+    buffer_init(&fill->output, device, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, NULL, output_bytes);
+    create_output_descriptor(fill, device);
+    fill->layout = create_layout(device, &fill->set_layout);
+
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = load_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, fill_comp_spirv, sizeof(fill_comp_spirv)),
+        .layout = fill->layout,
+    };
+    VK_CHECK(vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &fill->handle);
+    vkDestroyShaderModule(device->handle, info.stage.module, NULL);
+}
+
+void fill_pipeline_finish(struct fill_pipeline *fill, const struct device *device)
+{
+    vkDestroyPipeline(device->handle, fill->handle, NULL);
+    vkDestroyPipelineLayout(device->handle, fill->layout, NULL);
+    vkDestroyDescriptorPool(device->handle, fill->pool, NULL);
+    vkDestroyDescriptorSetLayout(device->handle, fill->set_layout, NULL);
+    buffer_finish(&fill->output, device);
+}
+
+void fill_pipeline_dispatch(const struct fill_pipeline *fill, VkCommandBuffer commands)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, fill->handle);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, fill->layout, 0, 1, &fill->set, 0, NULL);
+    vkCmdDispatch(commands, FILL_GROUPS_X, FILL_GROUPS_Y, 1);
+}

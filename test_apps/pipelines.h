@@ -1,0 +1,31 @@
+/* The programs' shaders, ready to bind. */
+#pragma once
+
+#include "test_apps/buffer.h"
+#include "test_apps/swapchain.h"
+
+/* Each draws one triangle from three vertices and no vertex buffer. No two have the same pixel code. */
+struct triangle_pipelines {
+    VkPipelineLayout layout;
+    uint32_t count;
+    VkPipeline *handles;
+};
+
+void triangle_pipelines_init(struct triangle_pipelines *pipelines, const struct swapchain *swapchain, uint32_t count);
+void triangle_pipelines_finish(struct triangle_pipelines *pipelines, const struct device *device);
+
+/* A compute pipeline and the buffer that it fills. */
+struct fill_pipeline {
+    struct buffer output;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+    VkPipeline handle;
+};
+
+void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device);
+void fill_pipeline_finish(struct fill_pipeline *fill, const struct device *device);
+
+/* Binds the pipeline and dispatches 3x2x1 groups of 64 threads. */
+void fill_pipeline_dispatch(const struct fill_pipeline *fill, VkCommandBuffer commands);
