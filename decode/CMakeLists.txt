@@ -1,1 +1,1 @@
-
+add_library(decode STATIC token_formats.c tokens.c)

@@ -1,0 +1,35 @@
+/* How each generation encodes its tokens. Streams and tokens are read from the least significant bit up. */
+#pragma once
+
+#include "decode/tokens.h"
+
+struct bit_range {
+    uint8_t first, count;
+};
+
+/* A token follows the first rule for which (bits & mask) == value. Each format's last rule matches anything. */
+struct token_rule {
+    uint8_t kind;
+    uint8_t length_bits;
+    uint64_t mask, value;
+    struct bit_range delta; /* Time units since the token before. */
+    uint8_t delta_bias;
+};
+
+struct wave_fields {
+    struct bit_range array, cu, simd, slot;
+};
+
+struct token_format {
+    const struct token_rule *rules;
+    uint8_t clocks_per_time_unit;
+    struct wave_fields wave_start, wave_end;
+};
+
+/* The same in every generation. */
+#define REGISTER_TOKEN_DATA ((struct bit_range){32, 32})
+
+/* Only GFX9 has time resets, so only its timestamps are read. */
+#define TIMESTAMP_TOKEN_CLOCKS ((struct bit_range){16, 48})
+
+const struct token_format *token_format_of(enum gpu_generation generation);

@@ -1,0 +1,159 @@
+#include "decode/tokens.h"
+
+#include "decode/token_formats.h"
+
+#include <endian.h>
+#include <string.h>
+
+#define NIBBLE_BITS 4
+#define WINDOW_NIBBLES 16
+#define WINDOW_SPAN_BYTES 9 /* A window may start in the middle of a byte. */
+
+struct match {
+    const struct token_rule *rule;
+    uint64_t window; /* The token, and whatever follows it in 64 bits. */
+    uint64_t end_nibbles;
+};
+
+static uint64_t extract(uint64_t bits, struct bit_range range)
+{
+    return bits >> range.first & ((UINT64_C(1) << range.count) - 1);
+}
+
+static inline uint64_t window_from(const uint8_t span[WINDOW_SPAN_BYTES], bool skip_nibble)
+{
+    uint64_t low;
+    memcpy(&low, span, sizeof(low));
+    unsigned shift = skip_nibble * NIBBLE_BITS;
+    /* In two steps, since a shift by 64 is undefined. */
+    return le64toh(low) >> shift | (uint64_t)span[8] << 1 << (63 - shift);
+}
+
+/* The 64 bits at an offset inside the stream, with zeros past its end. */
+static inline uint64_t window_at(const struct token_reader *reader, uint64_t offset_nibbles)
+{
+    const uint8_t *start = reader->data + offset_nibbles / 2;
+    uint64_t left_bytes = reader->size_nibbles / 2 - offset_nibbles / 2;
+    if (left_bytes >= WINDOW_SPAN_BYTES)
+        return window_from(start, offset_nibbles % 2);
+    uint8_t tail[WINDOW_SPAN_BYTES] = {0};
+    memcpy(tail, start, left_bytes);
+    return window_from(tail, offset_nibbles % 2);
+}
+
+/* False if no whole token is there. */
+static inline bool match_at(const struct token_reader *reader, uint64_t offset_nibbles, struct match *out)
+{
+    if (offset_nibbles >= reader->size_nibbles)
+        return false;
+    uint64_t window = window_at(reader, offset_nibbles);
+    const struct token_rule *rule = reader->first_rule[window & 0xff];
+    uint64_t length_nibbles = reader->first_length_nibbles[window & 0xff];
+    while (__builtin_expect((window & rule->mask) != rule->value, false))
+        length_nibbles = (++rule)->length_bits / NIBBLE_BITS;
+    *out = (struct match){rule, window, offset_nibbles + length_nibbles};
+    return out->end_nibbles <= reader->size_nibbles;
+}
+
+/* The search ends at the next reset, so no token is looked at more than twice. */
+static bool find_timestamp(const struct token_reader *reader, uint64_t offset_nibbles, uint64_t *clocks_out)
+{
+    struct match match = {.end_nibbles = offset_nibbles};
+    while (match_at(reader, match.end_nibbles, &match) && match.rule->kind != TOKEN_TIME_RESET) {
+        if (match.rule->kind == TOKEN_TIMESTAMP) {
+            *clocks_out = extract(match.window, TIMESTAMP_TOKEN_CLOCKS);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The timestamp arrives a few tokens after its reset, and those tokens already count from it. */
+static uint64_t time_after_reset(struct token_reader *reader, uint64_t offset_nibbles, uint64_t time)
+{
+    uint64_t unit = reader->format->clocks_per_time_unit;
+    uint64_t clocks;
+    if (!find_timestamp(reader, offset_nibbles, &clocks))
+        return time;
+    if (!reader->has_clock_origin) {
+        /* ROCm's decoder puts the first reset one unit early, and times here are meant to equal its times. */
+        reader->clock_origin = clocks - time + unit;
+        reader->has_clock_origin = true;
+    }
+    int64_t since_origin = (int64_t)(clocks - reader->clock_origin);
+    return since_origin > 0 ? since_origin / unit * unit : time;
+}
+
+static void read_wave(const struct wave_fields *fields, struct token *token)
+{
+    token->cu = extract(token->bits, fields->cu) | extract(token->bits, fields->array) << fields->cu.count;
+    token->simd = extract(token->bits, fields->simd);
+    token->slot = extract(token->bits, fields->slot);
+}
+
+static void describe(const struct token_format *format, struct match match, uint64_t time, struct token *out)
+{
+    uint8_t length_bits = match.rule->length_bits;
+    *out = (struct token){
+        .kind = match.rule->kind,
+        .time = time,
+        .offset_nibbles = match.end_nibbles - length_bits / NIBBLE_BITS,
+        .bits = length_bits < 64 ? extract(match.window, (struct bit_range){0, length_bits}) : match.window,
+    };
+    if (out->kind == TOKEN_WAVE_START)
+        read_wave(&format->wave_start, out);
+    else if (out->kind == TOKEN_WAVE_END)
+        read_wave(&format->wave_end, out);
+    else if (out->kind == TOKEN_USERDATA)
+        out->word = extract(out->bits, REGISTER_TOKEN_DATA);
+}
+
+void token_reader_init(struct token_reader *reader, enum gpu_generation generation, const void *data, size_t size_bytes)
+{
+    *reader = (struct token_reader){
+        .wanted_kinds = TOKEN_KIND_BIT(TOKEN_WAVE_START) | TOKEN_KIND_BIT(TOKEN_WAVE_END) |
+                        TOKEN_KIND_BIT(TOKEN_USERDATA) | TOKEN_KIND_BIT(TOKEN_LOST),
+        .data = data,
+        .size_nibbles = (uint64_t)size_bytes * 2,
+        .format = token_format_of(generation),
+    };
+    for (unsigned byte = 0; byte < 256; byte++) {
+        const struct token_rule *rule = reader->format->rules;
+        while ((byte & rule->mask) != (rule->value & 0xff))
+            rule++;
+        reader->first_rule[byte] = rule;
+        reader->first_length_nibbles[byte] = rule->length_bits / NIBBLE_BITS;
+    }
+}
+
+bool token_reader_next(struct token_reader *reader, struct token *out)
+{
+    /* Copies, which can stay in registers while the counts are written. */
+    const uint64_t wanted_kinds = reader->wanted_kinds;
+    const uint64_t unit = reader->format->clocks_per_time_unit;
+    uint64_t offset_nibbles = reader->offset_nibbles, time = reader->time;
+
+    struct match match;
+    bool found = false;
+    while (!found && match_at(reader, offset_nibbles, &match)) {
+        const struct token_rule *rule = match.rule;
+        found = wanted_kinds & TOKEN_KIND_BIT(rule->kind);
+        /* The unused part of a buffer is zeros, which in every format are tokens that take no time. */
+        if (match.window == 0 && !found && offset_nibbles + WINDOW_NIBBLES <= reader->size_nibbles) {
+            reader->counts[rule->kind] += WINDOW_NIBBLES * NIBBLE_BITS / rule->length_bits;
+            offset_nibbles += WINDOW_NIBBLES;
+            continue;
+        }
+        reader->counts[rule->kind]++;
+        offset_nibbles = match.end_nibbles;
+        time += (extract(match.window, rule->delta) + rule->delta_bias) * unit;
+        if (rule->kind == TOKEN_TIME_RESET)
+            time = time_after_reset(reader, offset_nibbles, time);
+    }
+
+    reader->offset_nibbles = offset_nibbles;
+    reader->time = time;
+    if (found)
+        describe(reader->format, match, time, out);
+    return found;
+}
