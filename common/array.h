@@ -13,7 +13,7 @@
 #define ARRAY_LENGTH(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
 
 #define ARRAY_FOR_EACH(item, array) \
-    for (__typeof__(&(array)->items[0]) item = (array)->items; item && item != (array)->items + (array)->count; item++)
+    for (__typeof__((array)->items[0]) *item = (array)->items; item && item != (array)->items + (array)->count; item++)
 
 /* Makes room for `extra` more items. False when memory runs out, and then the array is as it was. */
 #define ARRAY_RESERVE(array, extra) \

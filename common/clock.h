@@ -20,8 +20,13 @@ static inline uint64_t clock_until_ns(uint64_t deadline_ns)
     return deadline_ns > now_ns ? deadline_ns - now_ns : 0;
 }
 
-static inline struct timespec clock_timespec(uint64_t ns)
+/* For the timed waits of POSIX threads. */
+static inline struct timespec clock_wall_deadline(uint64_t timeout_ns)
 {
-    struct timespec time = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    return time;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    timeout_ns += deadline.tv_nsec;
+    deadline.tv_sec += (time_t)(timeout_ns / NS_PER_SECOND);
+    deadline.tv_nsec = (long)(timeout_ns % NS_PER_SECOND);
+    return deadline;
 }

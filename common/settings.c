@@ -37,6 +37,7 @@ static bool parse_submits(struct settings *settings, char *text, struct problem 
 
 static bool parse_hotkey(struct settings *settings, char *text, struct problem *problem)
 {
+    settings->hotkey_given = true;
     return chord_parse(&settings->hotkey, text, problem);
 }
 
@@ -136,6 +137,7 @@ void settings_init(struct settings *settings)
     *settings = (struct settings){0};
     for (size_t i = 0; i < setting_count; i++)
         set_own_value(settings, &setting_table[i], setting_table[i].standard);
+    settings->hotkey_given = false;
 }
 
 void settings_finish(struct settings *settings)

@@ -219,7 +219,7 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
     const uint32_t *end = at + ib.dwords, *uncopied = at;
     *next = (struct pm4_ib){0};
 
-    for (struct unit unit; at < end; at = unit.end) {
+    for (struct unit unit = {0}; at < end; at = unit.end) {
         if (!scan_unit(edit, at, end, &unit))
             return false;
         enum packet_role role = packet_roles[FIELD_OF(PM4_OPCODE, at[0])];

@@ -94,7 +94,7 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
 {
     const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
     if (!marking->open) {
-        uint32_t id = marker_command_buffer_id(marking->next_spare_index--);
+        uint32_t id = marker_command_buffer_id((*marking->next_spare_index)--);
         open_command_buffer(marking, out, FIELD(MARKER_COMMAND_BUFFER_ID, id) | FIELD(MARKER_QUEUE_FAMILY, out->ring),
                             false);
     }

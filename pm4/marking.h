@@ -32,7 +32,7 @@ struct marking {
     marking_identify *identify;
     void *user;
     uint64_t device_id;
-    uint32_t next_spare_index; /* Counts down: names work that no anchor announced, such as the driver's own. */
+    uint32_t *next_spare_index; /* Counts down: names work that no anchor announced, such as the driver's own. */
     bool open, anchored;
     uint32_t command_buffer_id, next_event_id;
     uint64_t bound_hash[2];

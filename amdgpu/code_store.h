@@ -1,0 +1,20 @@
+/* The shaders of one capture, read from GPU memory when work that runs them is submitted. */
+#pragma once
+
+#include "amdgpu/tap.h"
+#include "common/capture.h"
+
+struct code_store {
+    struct tapped_file *file;
+    const _Atomic uint32_t *shader_releases; /* Advances whenever an address may come to hold other code. */
+    struct stored_shader *by_address;
+    struct seen_pipeline *seen;
+    ARRAY(void *) code;
+    ARRAY(struct capture_pipeline) pipelines;
+    bool out_of_memory;
+};
+
+/* Adds the pipeline if it is new, and gives a hash of its code that is the same in every run. The file is locked. */
+uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders);
+
+void code_store_finish(struct code_store *store);

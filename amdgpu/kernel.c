@@ -1,0 +1,54 @@
+#include "amdgpu/kernel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAX_INTERRUPTIONS 1000
+#define MAX_MEMORY_WAITS 20
+#define MEMORY_WAIT_US 1000
+
+int kernel_call(int fd, unsigned long request, void *argument)
+{
+    for (unsigned interruptions = 0, memory_waits = 0; ioctl(fd, request, argument) != 0;) {
+        if (errno == ENOMEM && memory_waits++ < MAX_MEMORY_WAITS)
+            usleep(MEMORY_WAIT_US);
+        else if ((errno != EINTR && errno != EAGAIN) || interruptions++ == MAX_INTERRUPTIONS)
+            return errno;
+    }
+    return 0;
+}
+
+void *kernel_map_buffer(int fd, uint32_t handle, uint64_t offset, size_t size_bytes, int protection)
+{
+    union drm_amdgpu_gem_mmap request = {.in.handle = handle};
+    if (kernel_call(fd, DRM_IOCTL_AMDGPU_GEM_MMAP, &request) != 0)
+        return NULL;
+    /* The kernel maps a buffer only from its start. */
+    char *start = mmap(NULL, offset + size_bytes, protection, MAP_SHARED, fd, (off_t)request.out.addr_ptr);
+    if (start == MAP_FAILED)
+        return NULL;
+    if (offset)
+        munmap(start, offset);
+    return start + offset;
+}
+
+int kernel_submit(int fd, const struct drm_amdgpu_cs_in *template, const struct drm_amdgpu_cs_chunk *chunks,
+                  uint32_t count, uint64_t *sequence)
+{
+    uint64_t *pointers = calloc(count, sizeof(uint64_t));
+    if (!pointers)
+        return ENOMEM;
+    for (uint32_t i = 0; i < count; i++)
+        pointers[i] = (uintptr_t)&chunks[i];
+    union drm_amdgpu_cs request = {.in = *template};
+    request.in.num_chunks = count;
+    request.in.chunks = (uintptr_t)pointers;
+    int error = kernel_call(fd, DRM_IOCTL_AMDGPU_CS, &request);
+    if (!error)
+        *sequence = request.out.handle;
+    free(pointers);
+    return error;
+}

@@ -1,0 +1,27 @@
+/* Our own calls to the kernel. They use the layer's `ioctl` import, so the tap never sees them. */
+#pragma once
+
+#include <amdgpu_drm.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returns 0 or an errno. Repeats an interrupted call, and for a short time one that found no memory. */
+int kernel_call(int fd, unsigned long request, void *argument);
+
+/* NULL, with errno set, on failure. */
+void *kernel_map_buffer(int fd, uint32_t handle, uint64_t offset, size_t size_bytes, int protection);
+
+/* Submits `count` chunks with the rest of `template`, and returns as kernel_call does. */
+int kernel_submit(int fd, const struct drm_amdgpu_cs_in *template, const struct drm_amdgpu_cs_chunk *chunks,
+                  uint32_t count, uint64_t *sequence);
+
+static inline struct drm_amdgpu_cs_chunk kernel_chunk(uint32_t id, const void *data, size_t size_bytes)
+{
+    return (struct drm_amdgpu_cs_chunk){id, size_bytes / 4, (uintptr_t)data};
+}
+
+static inline const struct drm_amdgpu_cs_chunk *kernel_chunk_at(const struct drm_amdgpu_cs_in *submission,
+                                                                uint32_t index)
+{
+    return (const struct drm_amdgpu_cs_chunk *)(uintptr_t)((const uint64_t *)(uintptr_t)submission->chunks)[index];
+}

@@ -1,0 +1,393 @@
+#include "amdgpu/tracer.h"
+
+#include "amdgpu/job_editor.h"
+#include "amdgpu/kernel.h"
+#include "amdgpu/trace_result.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_TRACE_MIB 2000 /* Leaves room for the other chunks in a file with 31-bit offsets. */
+#define STREAM_BYTES (SQTT_STREAM_DWORDS * sizeof(uint32_t))
+
+enum trace_job {
+    JOB_START,
+    JOB_STOP,
+    JOB_COUNT
+};
+
+struct trace {
+    struct tracer *tracer;
+    struct sqtt_config config;
+    struct buffer results, packets;
+    struct drm_amdgpu_cs_chunk_ib ibs[JOB_COUNT];
+    struct job_editor editor;
+    bool holds_claim, may_be_running;
+
+    /* Guarded by the file's lock. */
+    bool stop_wanted;
+    uint64_t stop_after_ends;
+    uint64_t sequences[JOB_COUNT];
+    int stop_error;
+};
+
+static void lock(struct tracer *tracer)
+{
+    pthread_mutex_lock(&tracer->tapped.file->lock);
+}
+
+static void unlock(struct tracer *tracer)
+{
+    pthread_mutex_unlock(&tracer->tapped.file->lock);
+}
+
+static tap_submitter submit_driver_job;
+
+/* Runs after all that the device has submitted, and before all that it submits next. The file is locked. */
+static int submit_own_job(struct trace *trace, enum trace_job job)
+{
+    struct tracer *tracer = trace->tracer;
+    ARRAY(struct drm_amdgpu_cs_chunk_dep) earlier = {0};
+    if (!ARRAY_RESERVE(&earlier, tracer->tapped.rings.count))
+        return ENOMEM;
+    ARRAY_FOR_EACH (ring, &tracer->tapped.rings)
+        if (ring->last_job.handle)
+            earlier.items[earlier.count++] = ring->last_job;
+
+    struct drm_amdgpu_cs_chunk chunks[] = {
+        kernel_chunk(AMDGPU_CHUNK_ID_IB, &trace->ibs[job], sizeof(trace->ibs[job])),
+        kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, earlier.items, earlier.count * sizeof(earlier.items[0])),
+    };
+    struct drm_amdgpu_cs_in submission = {.ctx_id = tracer->claim.context_id};
+    int error = kernel_submit(tracer->device.fd, &submission, chunks, earlier.count ? 2 : 1, &trace->sequences[job]);
+    free(earlier.items);
+    if (error)
+        return error;
+    tracer->gate = (struct drm_amdgpu_cs_chunk_dep){AMDGPU_HW_IP_GFX, 0, 0, submission.ctx_id, trace->sequences[job]};
+    tracer->gate_number++;
+    tracer->tapped.submitter = submit_driver_job;
+    return 0;
+}
+
+/* The file is locked. After a failure the trace is still running, and a later call tries again. */
+static void stop_running(struct tracer *tracer)
+{
+    struct trace *trace = tracer->running;
+    trace->stop_error = submit_own_job(trace, JOB_STOP);
+    if (!trace->stop_error)
+        tracer->running = NULL;
+}
+
+static void stop_if_due(struct tracer *tracer)
+{
+    const struct trace *trace = tracer->running;
+    /* The anchors of an unedited IB go uncounted. */
+    if (trace && trace->stop_wanted &&
+        (trace->editor.anchored_ends >= trace->stop_after_ends || trace->editor.unedited.count))
+        stop_running(tracer);
+}
+
+static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, const struct drm_amdgpu_cs_in *original)
+{
+    struct drm_amdgpu_cs_chunk *chunks = calloc(original->num_chunks + 1, sizeof(*chunks));
+    struct drm_amdgpu_cs_chunk_ib *ibs = calloc(original->num_chunks, sizeof(*ibs));
+    int error = ENOMEM;
+    if (chunks && ibs) {
+        uint32_t count = 0;
+        for (; count < original->num_chunks; count++) {
+            chunks[count] = *kernel_chunk_at(original, count);
+            if (chunks[count].chunk_id != AMDGPU_CHUNK_ID_IB || !tracer->running)
+                continue;
+            ibs[count] = *(const struct drm_amdgpu_cs_chunk_ib *)(uintptr_t)chunks[count].chunk_data;
+            job_editor_edit(&tracer->running->editor, ring, &ibs[count]);
+            chunks[count] = kernel_chunk(AMDGPU_CHUNK_ID_IB, &ibs[count], sizeof(ibs[count]));
+        }
+        if (ring->passed_gate != tracer->gate_number)
+            chunks[count++] = kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, &tracer->gate, sizeof(tracer->gate));
+        uint64_t sequence = 0;
+        error = kernel_submit(tracer->device.fd, original, chunks, count, &sequence);
+        if (!error) {
+            ring->last_job.handle = sequence;
+            ring->passed_gate = tracer->gate_number;
+        }
+    }
+    free(chunks);
+    free(ibs);
+    return error;
+}
+
+static bool submit_driver_job(struct tapped_device *tapped, struct driver_ring *ring, union drm_amdgpu_cs *submission)
+{
+    struct tracer *tracer = (struct tracer *)((char *)tapped - offsetof(struct tracer, tapped));
+    if (!tracer->running && ring->passed_gate == tracer->gate_number)
+        return false;
+    int error = submit_changed_job(tracer, ring, &submission->in);
+    if (tracer->running)
+        job_editor_end_job(&tracer->running->editor, error);
+    if (error)
+        return false;
+    submission->out.handle = ring->last_job.handle;
+    stop_if_due(tracer);
+    return true;
+}
+
+void tracer_init(struct tracer *tracer)
+{
+    *tracer = (struct tracer){0};
+    tap_add_device(&tracer->tapped);
+}
+
+void tracer_finish(struct tracer *tracer)
+{
+    tap_remove_device(&tracer->tapped);
+    /* Holding on to the device keeps the address space of a trace that may be running. */
+    if (!tracer->stuck)
+        shared_device_finish(&tracer->device);
+}
+
+bool tracer_describe(struct tracer *tracer, struct capture_device *device, struct problem *problem)
+{
+    if (tracer->device_is_shared)
+        return true;
+    if (!tracer->tapped.file) {
+        problem_set(problem, "the driver was not seen to call the amdgpu kernel driver");
+        return problem_advise(problem, "a trace needs libvulkan_radeon.so on the machine that has the GPU");
+    }
+    tracer->device_is_shared = shared_device_init(&tracer->device, tracer->tapped.file->fd, problem);
+    snprintf(device->kernel_driver, sizeof(device->kernel_driver), "%s", tracer->device.description);
+    device->gpu = tracer->device.info;
+    if (!tracer->device_is_shared)
+        shared_device_finish(&tracer->device);
+    return tracer->device_is_shared;
+}
+
+static bool radv_traces_too(void)
+{
+    const char *modes = getenv("MESA_VK_TRACE");
+    return (modes && strstr(modes, "rgp")) || getenv("RADV_THREAD_TRACE") || getenv("RADV_THREAD_TRACE_TRIGGER");
+}
+
+/* The file is locked. */
+static bool check_driver(const struct tracer *tracer, struct problem *problem)
+{
+    const struct tapped_file *file = tracer->tapped.file;
+    const char *reason, *remedy;
+    if (radv_traces_too())
+        reason = "RADV's own trace mode is on, and this layer yields to it",
+        remedy = "unset MESA_VK_TRACE and RADV_THREAD_TRACE";
+    else if (file->driver_holds_clocks || file->driver_holds_vmid)
+        reason = "the program is profiling the GPU itself", remedy = "capture while it holds no profiling lock";
+    else if (file->driver_has_user_queues)
+        reason = "the driver submits through user queues", remedy = "unset AMD_USERQ";
+    else if (file->claimed && !tracer->claim_users)
+        reason = "another device of this program is being traced", remedy = "capture one device at a time";
+    else if (tracer->stuck)
+        reason = "an earlier trace never stopped", remedy = "restart the program";
+    else if (tracer->tapped.lost_track || !tracer->tapped.contexts.count)
+        reason = "some queue of the driver is unknown", remedy = "restart the program";
+    else
+        return true;
+    problem_set(problem, "%s", reason);
+    return problem_advise(problem, "%s", remedy);
+}
+
+/* Our jobs must share a hardware pipe with the program's graphics work, and the priority picks the pipe. */
+static int32_t graphics_priority(const struct tapped_device *tapped)
+{
+    ARRAY_FOR_EACH (ring, &tapped->rings)
+        ARRAY_FOR_EACH (context, &tapped->contexts)
+            if (ring->last_job.ip_type == AMDGPU_HW_IP_GFX && ring->last_job.ctx_id == context->id)
+                return context->priority;
+    return tapped->contexts.count ? tapped->contexts.items[0].priority : AMDGPU_CTX_PRIORITY_NORMAL;
+}
+
+static void mark_unclaimed(struct tracer *tracer)
+{
+    lock(tracer);
+    tracer->tapped.submitter = NULL;
+    tracer->tapped.file->claimed = false;
+    mappings_drop_views(&tracer->tapped.file->mappings);
+    unlock(tracer);
+}
+
+static bool take_claim(struct trace *trace, enum clocks clocks, struct problem *problem)
+{
+    struct tracer *tracer = trace->tracer;
+    lock(tracer);
+    bool allowed = check_driver(tracer, problem);
+    tracer->tapped.file->claimed |= allowed;
+    int32_t priority = graphics_priority(&tracer->tapped);
+    unlock(tracer);
+    if (!allowed)
+        return false;
+    if (!tracer->claim_users && !claim_init(&tracer->claim, tracer->device.fd, priority, clocks, problem)) {
+        mark_unclaimed(tracer);
+        return false;
+    }
+    tracer->claim_users++;
+    trace->holds_claim = true;
+    return true;
+}
+
+static void release_claim(struct trace *trace)
+{
+    struct tracer *tracer = trace->tracer;
+    if (trace->holds_claim && --tracer->claim_users == 0) {
+        /* First, so that no job waits for a context that is gone. */
+        mark_unclaimed(tracer);
+        claim_finish(&tracer->claim, tracer->device.fd);
+    }
+    trace->holds_claim = false;
+}
+
+static bool check_size(const struct gpu_info *info, const struct sqtt_config *config, struct problem *problem)
+{
+    uint64_t engines = sqtt_engine_offset(info, config, info->engine_count) / config->engine_bytes;
+    uint64_t chip_mib = sqtt_max_engine_bytes(info) >> 20;
+    uint64_t most_mib = chip_mib < MAX_TRACE_MIB / engines ? chip_mib : MAX_TRACE_MIB / engines;
+    if (config->engine_bytes >> 20 <= most_mib)
+        return true;
+    problem_set(problem, "the trace buffer is too large for this chip or for an .rgp file");
+    return problem_advise(problem, "set " SETTING_PREFIX "BUFFER_MIB to %u or less", (unsigned)most_mib);
+}
+
+static bool allocate(struct trace *trace, struct problem *problem)
+{
+    struct tracer *tracer = trace->tracer;
+    const struct gpu_info *info = &tracer->device.info;
+    uint64_t size_bytes = sqtt_engine_offset(info, &trace->config, info->engine_count);
+    int error = job_editor_init(&trace->editor, &tracer->tapped, &tracer->device, &tracer->shader_releases);
+    if (!error)
+        error = buffer_init(&trace->packets, &tracer->device, JOB_COUNT * STREAM_BYTES, BUFFER_FOR_PACKETS);
+    if (!error)
+        error = buffer_init(&trace->results, &tracer->device, size_bytes, BUFFER_FOR_RESULTS);
+    if (!error)
+        return true;
+    problem_set(problem, "cannot allocate %u MiB for the trace: %s", (unsigned)(size_bytes >> 20), strerror(error));
+    return problem_advise(problem, "lower " SETTING_PREFIX "BUFFER_MIB");
+}
+
+/* Both now, so that nothing can stand between a start and its stop. */
+static bool build_jobs(struct trace *trace, struct problem *problem)
+{
+    const struct gpu_info *info = &trace->tracer->device.info;
+    trace->config.address = trace->results.address;
+    for (unsigned job = 0; job < JOB_COUNT; job++) {
+        struct pm4_stream stream = {
+            .dwords = (uint32_t *)trace->packets.memory + job * SQTT_STREAM_DWORDS,
+            .capacity = SQTT_STREAM_DWORDS,
+            .generation = info->generation,
+            .ring = PM4_RING_GRAPHICS,
+        };
+        if (!(job == JOB_START ? sqtt_emit_start : sqtt_emit_stop)(&stream, info, &trace->config))
+            return problem_set(problem, "the trace's packets cannot be built for this chip");
+        trace->ibs[job] = (struct drm_amdgpu_cs_chunk_ib){
+            .va_start = trace->packets.address + job * STREAM_BYTES,
+            .ib_bytes = stream.count * sizeof(uint32_t),
+            .ip_type = AMDGPU_HW_IP_GFX,
+        };
+    }
+    return true;
+}
+
+struct trace *trace_create(struct tracer *tracer, const struct settings *settings, struct problem *problem)
+{
+    struct trace *trace = calloc(1, sizeof(*trace));
+    if (!trace) {
+        problem_no_memory(problem);
+        return NULL;
+    }
+    trace->tracer = tracer;
+    trace->config.engine_bytes = (uint64_t)settings->buffer_mib << 20;
+    trace->config.instruction_tokens = settings->detail == DETAIL_INSTRUCTIONS;
+    /* The claim comes last: under a reserved VMID, each new mapping makes the next job wait for all others. */
+    if (!check_size(&tracer->device.info, &trace->config, problem) || !allocate(trace, problem) ||
+        !build_jobs(trace, problem) || !take_claim(trace, settings->clocks, problem)) {
+        trace_destroy(trace);
+        return NULL;
+    }
+    return trace;
+}
+
+bool trace_start(struct trace *trace, struct problem *problem)
+{
+    struct tracer *tracer = trace->tracer;
+    lock(tracer);
+    if (tracer->running)
+        stop_running(tracer);
+    int error = tracer->running ? EBUSY : submit_own_job(trace, JOB_START);
+    if (!error)
+        tracer->running = trace;
+    unlock(tracer);
+    trace->may_be_running = !error;
+    return !error || problem_set(problem, "the kernel refused the job that starts the trace: %s", strerror(error));
+}
+
+void trace_stop_after(struct trace *trace, uint64_t anchored_ends)
+{
+    lock(trace->tracer);
+    trace->stop_wanted = true;
+    trace->stop_after_ends = anchored_ends;
+    stop_if_due(trace->tracer);
+    unlock(trace->tracer);
+}
+
+/* Returns 0 or an errno; EBUSY when the time runs out. */
+static int wait_for_stop(struct trace *trace, uint64_t deadline_ns)
+{
+    struct tracer *tracer = trace->tracer;
+    lock(tracer);
+    if (tracer->running == trace)
+        stop_running(tracer);
+    int error = trace->stop_error;
+    if (tracer->running == trace)
+        tracer->running = NULL;
+    union drm_amdgpu_wait_cs request = {
+        .in = {trace->sequences[JOB_STOP], deadline_ns, AMDGPU_HW_IP_GFX, 0, 0, tracer->claim.context_id},
+    };
+    unlock(tracer);
+    if (!error)
+        error = kernel_call(tracer->device.fd, DRM_IOCTL_AMDGPU_WAIT_CS, &request);
+    return error ? error : request.out.status ? EBUSY : 0;
+}
+
+void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadline_ns)
+{
+    struct tracer *tracer = trace->tracer;
+    if (!trace->may_be_running)
+        return;
+    int error = wait_for_stop(trace, deadline_ns);
+    /* The kernel cancels the jobs of an innocent context only after a reset of the whole GPU, which ends the trace. */
+    trace->may_be_running = error && error != ECANCELED && error != ENODEV;
+    tracer->stuck |= trace->may_be_running;
+    if (!error) {
+        capture->trace.shader_mhz = shared_device_clock_mhz(&tracer->device, AMDGPU_INFO_SENSOR_GFX_SCLK);
+        capture->trace.memory_mhz = shared_device_clock_mhz(&tracer->device, AMDGPU_INFO_SENSOR_GFX_MCLK);
+    }
+    if (!trace->may_be_running)
+        release_claim(trace);
+
+    if (!error) {
+        trace_result_fill(capture, &tracer->device.info, &trace->config, trace->results.memory, &trace->editor);
+        return;
+    }
+    struct problem problem;
+    problem_set(&problem, "the trace did not stop: %s", error == EBUSY ? "the GPU's work never ended" : strerror(error));
+    problem_advise(&problem, "look in the kernel's log for a GPU hang or reset");
+    capture_degrade(capture, CAPTURE_FAILED, &problem);
+}
+
+void trace_destroy(struct trace *trace)
+{
+    if (!trace)
+        return;
+    /* Taking the buffers or the clocks from a running trace can hang the GPU. They go back when the process ends. */
+    if (trace->may_be_running)
+        return;
+    release_claim(trace);
+    job_editor_finish(&trace->editor);
+    buffer_finish(&trace->results, &trace->tracer->device);
+    buffer_finish(&trace->packets, &trace->tracer->device);
+    free(trace);
+}

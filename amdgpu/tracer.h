@@ -1,0 +1,48 @@
+/* Thread traces of one Vulkan device: our start and stop jobs, in order with the driver's.
+ *
+ * trace_start and trace_stop_after are quick, and for the program's threads. One other thread makes all other calls. */
+#pragma once
+
+#include "amdgpu/claim.h"
+#include "amdgpu/device.h"
+#include "amdgpu/tap.h"
+#include "common/capture.h"
+
+struct trace;
+
+struct tracer {
+    struct tapped_device tapped;
+    _Atomic uint32_t shader_releases; /* The layer counts each destroyed pipeline here. */
+    struct shared_device device;
+    bool device_is_shared;
+    struct claim claim;
+    unsigned claim_users; /* Back-to-back traces overlap, and share the claim. */
+    bool stuck;           /* A stop was never confirmed, so the GPU may still be tracing. */
+
+    /* Guarded by the file's lock. */
+    struct trace *running;
+    struct drm_amdgpu_cs_chunk_dep gate; /* Our last job, which the next job of each ring must wait for. */
+    uint64_t gate_number;
+};
+
+/* Call before the driver creates the device, and after it has destroyed it. */
+void tracer_init(struct tracer *tracer);
+void tracer_finish(struct tracer *tracer);
+
+/* Asks the kernel what the GPU is, and fills in what it learns even when the answer is that it cannot be traced. */
+bool tracer_describe(struct tracer *tracer, struct capture_device *device, struct problem *problem);
+
+/* Allocates everything and claims the GPU, but runs nothing on it. Needs a tracer_describe that succeeded. */
+struct trace *trace_create(struct tracer *tracer, const struct settings *settings, struct problem *problem);
+
+bool trace_start(struct trace *trace, struct problem *problem);
+
+/* Stops behind the job that holds the last of that many ends of command buffers: the driver may submit on a thread of
+ * its own, after the Vulkan call has returned. */
+void trace_stop_after(struct trace *trace, uint64_t anchored_ends);
+
+/* Stops if that is still to do, waits, and gives the GPU back. `capture` gets the results, which live in the trace. */
+void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadline_ns);
+
+/* Takes NULL. A trace that was started must have been collected. */
+void trace_destroy(struct trace *trace);

@@ -1,0 +1,167 @@
+/* The life of a device, from its creation to its destruction or the end of the process. */
+#include "layer/device.h"
+
+#include "layer/anchor_buffer.h"
+#include "layer/device_setup.h"
+#include "layer/process.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct handle_map devices;
+
+/* Keeps a device from being destroyed while the exit handler ends its captures. */
+static pthread_mutex_t ending_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int creator_pid;
+
+/* A trace that outlived the process would go on writing into an address space that is gone. */
+static void end_captures_at_exit(void)
+{
+    if (creator_pid != getpid())
+        return;
+    pthread_mutex_lock(&ending_lock);
+    for (struct handle_slot *slot = devices.first; slot; slot = slot->next) {
+        struct device *device = slot->key ? slot->object : NULL;
+        if (device && device->pid == getpid())
+            sequencer_close(&device->sequencer);
+    }
+    pthread_mutex_unlock(&ending_lock);
+    process_report_unreached();
+}
+
+/* After the driver and the layers below have registered theirs, so that ours runs while they still work. */
+static void register_exit_handler(void)
+{
+    atexit(end_captures_at_exit);
+}
+
+static const VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function)
+{
+    const VkLayerDeviceCreateInfo *found = find_in_chain(info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (found && found->function != function)
+        found = find_in_chain(found->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    return found;
+}
+
+static VkResult create_below(struct device *device, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    VkLayerDeviceCreateInfo *link = (VkLayerDeviceCreateInfo *)find_loader_info(info, VK_LAYER_LINK_INFO);
+    const VkLayerDeviceCreateInfo *loader_data = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
+    if (!link || !loader_data)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
+        instance_from(physical)->handle, "vkCreateDevice");
+    device->next.GetDeviceProcAddr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    device->set_loader_data = loader_data->u.pfnSetDeviceLoaderData;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    struct device_request request = {.info = *info};
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (process_get()->disabled || device_setup(device, physical, &request)) {
+        if (device->can.is_radv) {
+            tracer_init(&device->tracer);
+            tap_watch(&device->tracer.tapped, TAP_WATCH_DEVICE_CREATION);
+        }
+        result = create(physical, &request.info, allocator, handle);
+        tap_watch(NULL, TAP_WATCH_NOTHING);
+    }
+    free(request.extensions.items);
+    return result;
+}
+
+static void free_device(struct device *device)
+{
+    if (device->can.is_radv)
+        tracer_finish(&device->tracer);
+    suspensions_finish(&device->suspensions);
+    free(device->queues.items);
+    free(device);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                                  const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    struct device *device = calloc(1, sizeof(*device));
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    suspensions_init(&device->suspensions);
+    device->slot = handle_map_reserve(&devices, device);
+    VkResult result =
+        device->slot ? create_below(device, physical, info, allocator, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result != VK_SUCCESS) {
+        if (device->slot)
+            handle_slot_release(device->slot);
+        free_device(device);
+        return result;
+    }
+
+#define LOAD_DEVICE_CALL(name) \
+    device->next.name = (__typeof__(device->next.name))device->next.GetDeviceProcAddr(*handle, "vk" #name);
+    DEVICE_CALLS(LOAD_DEVICE_CALL)
+    LOAD_DEVICE_CALL(DestroyShaderEXT)
+    device->handle = *handle;
+    device->pid = creator_pid = getpid();
+    sequencer_init(&device->sequencer, device);
+    handle_slot_bind(device->slot, *handle);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_exit_handler);
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    if (!handle)
+        return;
+    struct device *device = device_from(handle);
+    bool is_ours = device->pid == getpid();
+    if (is_ours)
+        pthread_mutex_lock(&ending_lock);
+    bool worker_ended = is_ours && sequencer_close(&device->sequencer);
+    handle_slot_release(device->slot);
+    if (is_ours)
+        pthread_mutex_unlock(&ending_lock);
+
+    anchor_buffer_finish(device);
+    device->next.DestroyDevice(handle, allocator);
+    /* A worker that hangs on the disk still uses our part of the device. */
+    if (worker_ended)
+        free_device(device);
+}
+
+static void remember_queue(struct device *device, const VkDeviceQueueInfo2 *info, VkQueue handle)
+{
+    ARRAY_FOR_EACH (queue, &device->queues)
+        if (queue->flags == info->flags && queue->family == info->queueFamilyIndex && queue->index == info->queueIndex)
+            queue->handle = handle;
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)
+{
+    struct device *device = device_from(handle);
+    device->next.GetDeviceQueue(handle, family, index, queue);
+    remember_queue(device, &(VkDeviceQueueInfo2){.queueFamilyIndex = family, .queueIndex = index}, *queue);
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *queue)
+{
+    struct device *device = device_from(handle);
+    device->next.GetDeviceQueue2(handle, info, queue);
+    remember_queue(device, info, *queue);
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
+                                                 const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from(handle);
+    device->tracer.shader_releases++;
+    device->next.DestroyPipeline(handle, pipeline, allocator);
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderEXT(VkDevice handle, uint64_t shader,
+                                                  const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from(handle);
+    device->tracer.shader_releases++;
+    device->next.DestroyShaderEXT(handle, shader, allocator);
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "layer/dispatch.h"
+#include "layer/handle_map.h"
+
+struct instance {
+    VkInstance handle;
+    struct handle_slot *slot;
+    struct instance_calls next;
+};
+
+/* Takes an instance or a physical device. */
+struct instance *instance_from(const void *handle);
+
+#define INSTANCE_INTERCEPTS(X) X(CreateInstance) X(DestroyInstance)
+#define SURFACE_INTERCEPTS(X) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR) X(DestroySurfaceKHR)
+
+#define DECLARE_INTERCEPT(name) __typeof__(*(PFN_vk##name)0) layer_##name;
+INSTANCE_INTERCEPTS(DECLARE_INTERCEPT)
+SURFACE_INTERCEPTS(DECLARE_INTERCEPT)

@@ -1,0 +1,223 @@
+#include "layer/recording.h"
+
+#include "common/clock.h"
+#include "common/log.h"
+#include "layer/anchor_buffer.h"
+#include "layer/process.h"
+#include "layer/timing.h"
+#include "rgp/save.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Twice the longest that the kernel lets a job run. */
+#define GPU_TIMEOUT_NS (20 * NS_PER_SECOND)
+#define STOP_TIMEOUT_NS (2 * NS_PER_SECOND)
+#define MAX_PREPARED_BRACKETS 256
+
+struct recording {
+    struct device *device;
+    struct task prepare_task, finish_task;
+    sem_t prepared;
+    bool ready;
+    struct capture capture;
+    struct trace *trace; /* NULL: timings only. */
+    struct timing timing;
+    bool can_time;
+    bool by_hotkey, folder_unusable, wanted;
+    uint32_t expected_brackets[]; /* For each queue. */
+};
+
+static bool prepare_trace(struct recording *recording, struct problem *problem)
+{
+    struct device *device = recording->device;
+    if (!device->can.is_radv) {
+        problem_set(problem, "its driver is not RADV");
+        return problem_advise(problem, "a trace needs an AMD GPU under RADV; set " SETTING_PREFIX
+                                       "DETAIL=timing where timings are enough");
+    }
+    if (!tracer_describe(&device->tracer, &device->description, problem))
+        return false;
+    if (recording->capture.settings->detail != DETAIL_TIMING && anchor_buffer_prepare(device, problem))
+        recording->trace = trace_create(&device->tracer, recording->capture.settings, problem);
+    return recording->trace != NULL;
+}
+
+static void fall_back_to_timings(struct recording *recording, const struct problem *cause)
+{
+    struct problem problem;
+    if (recording->capture.settings->detail == DETAIL_TIMING) {
+        problem_set(&problem, SETTING_PREFIX "DETAIL is timing");
+    } else {
+        problem_set(&problem, "%.100s cannot be traced: %.380s", recording->device->description.name, cause->reason);
+        problem_advise(&problem, "%s", cause->remedy[0] ? cause->remedy : "capture again");
+    }
+    capture_degrade(&recording->capture, CAPTURE_TIMING_ONLY, &problem);
+}
+
+static void prepare(void *argument)
+{
+    struct recording *recording = argument;
+    struct device *device = recording->device;
+    struct problem problem = {0};
+    recording->folder_unusable = !output_folder_prepare(recording->capture.settings->output_dir, &problem);
+    if (recording->folder_unusable)
+        capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
+    else if (!prepare_trace(recording, &problem))
+        fall_back_to_timings(recording, &problem);
+
+    bool has_timing = timing_init(&recording->timing, device, recording->trace != NULL);
+    if (!has_timing) {
+        problem_no_memory(&problem);
+        capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
+    }
+    recording->can_time = recording->capture.status != CAPTURE_FAILED;
+    for (size_t i = 0; recording->can_time && i < device->queues.count; i++)
+        if (recording->expected_brackets[i])
+            stamps_prepare(&recording->timing.stamps, &device->queues.items[i], recording->expected_brackets[i],
+                           device->can.presents);
+    sem_post(&recording->prepared);
+}
+
+static void report(const struct recording *recording, const char *file_name)
+{
+    const struct capture *capture = &recording->capture;
+    struct range_name subject = range_name(capture->identity.unit, capture->identity.range, false);
+    const struct problem *problem = &capture->problem;
+    if (capture->status == CAPTURE_FAILED) {
+        bool said_at_start = recording->folder_unusable && process_get()->folder_unusable && !recording->by_hotkey;
+        log_line(said_at_start ? LOG_DEBUG : LOG_ERROR, "%s: failed: %s%s%s", subject.text, problem->reason,
+                 problem->remedy[0] ? "; " : "", problem->remedy);
+        process_report(OUTCOME_FAILED);
+        return;
+    }
+    bool as_asked = capture->status == CAPTURE_COMPLETE ||
+                    (capture->status == CAPTURE_TIMING_ONLY && capture->settings->detail == DETAIL_TIMING);
+    log_line(as_asked ? LOG_INFO : LOG_WARNING, "%s: %s: saved %s/%s%s%s%s%s", subject.text,
+             capture_status_name(capture->status), capture->settings->output_dir, file_name, as_asked ? "" : ": ",
+             as_asked ? "" : problem->reason, as_asked ? "" : "; ", as_asked ? "" : problem->remedy);
+    process_report(as_asked                               ? OUTCOME_AS_ASKED
+                   : capture->status == CAPTURE_TRUNCATED ? OUTCOME_TRUNCATED
+                                                          : OUTCOME_TIMINGS_INSTEAD);
+}
+
+static void finish(void *argument)
+{
+    struct recording *recording = argument;
+    struct capture *capture = &recording->capture;
+    uint64_t deadline_ns = clock_now_ns() + GPU_TIMEOUT_NS;
+    struct problem problem;
+    bool calls_ended = timing_wait_for_calls(&recording->timing, deadline_ns);
+    if (!calls_ended)
+        problem_set(&problem, "a call to a queue never returned");
+    if (!calls_ended || (recording->can_time && !timing_collect(&recording->timing, capture, deadline_ns, &problem)))
+        capture_degrade(capture, CAPTURE_FAILED, &problem);
+    if (recording->trace)
+        trace_collect(recording->trace, capture, deadline_ns + STOP_TIMEOUT_NS);
+    /* Before the disk, which can hang for longer than the device lives. */
+    if (calls_ended)
+        timing_finish(&recording->timing);
+
+    if (recording->wanted) {
+        char file_name[NAME_MAX + 1];
+        localtime_r(&(time_t){time(NULL)}, &capture->identity.time);
+        capture_save(capture, file_name);
+        report(recording, file_name);
+    }
+    trace_destroy(recording->trace);
+    capture_finish(capture);
+    sem_destroy(&recording->prepared);
+    if (calls_ended)
+        free(recording);
+}
+
+struct recording *recording_arm(struct device *device, uint64_t frames_so_far)
+{
+    struct recording *recording = calloc(1, sizeof(*recording) + device->queues.count * sizeof(uint32_t));
+    if (!recording)
+        return NULL;
+    recording->device = device;
+    recording->prepare_task = (struct task){prepare, recording, NULL};
+    recording->finish_task = (struct task){finish, recording, NULL};
+    sem_init(&recording->prepared, 0, 0);
+    recording->capture = (struct capture){
+        .settings = &process_get()->settings,
+        .device = &device->description,
+        .identity = {.process = process_get()->name, .pid = getpid()},
+    };
+    for (size_t i = 0; i < device->queues.count; i++) {
+        uint64_t submitted = device->queues.items[i].command_buffers;
+        uint64_t expected = submitted ? submitted / (frames_so_far ? frames_so_far : submitted) + 2 : 0;
+        recording->expected_brackets[i] = expected < MAX_PREPARED_BRACKETS ? expected : MAX_PREPARED_BRACKETS;
+    }
+    if (worker_add(&device->sequencer.worker, &recording->prepare_task))
+        return recording;
+    free(recording);
+    return NULL;
+}
+
+bool recording_wait_until_ready(struct recording *recording, uint64_t timeout_ns)
+{
+    struct timespec deadline = clock_wall_deadline(timeout_ns);
+    while (!recording->ready) {
+        recording->ready = sem_timedwait(&recording->prepared, &deadline) == 0;
+        if (!recording->ready && errno != EINTR)
+            break;
+    }
+    return recording->ready;
+}
+
+static void calibrate(struct recording *recording)
+{
+    const struct device *device = recording->device;
+    const VkCalibratedTimestampInfoEXT clocks[] = {
+        {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT},
+        {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_DEVICE_EXT},
+    };
+    uint64_t times[2], deviation_ns;
+    if (device->can.calibrates &&
+        device->next.GetCalibratedTimestampsEXT(device->handle, 2, clocks, times, &deviation_ns) == VK_SUCCESS)
+        recording->capture.calibrations[recording->capture.calibration_count++] =
+            (struct capture_calibration){times[0], times[1]};
+}
+
+void recording_begin(struct recording *recording, enum unit unit, struct range range, bool by_hotkey)
+{
+    struct capture *capture = &recording->capture;
+    capture->identity.unit = unit;
+    capture->identity.range = range;
+    capture->begin_ns = clock_now_ns();
+    recording->by_hotkey = by_hotkey;
+    calibrate(recording);
+    struct problem problem;
+    if (recording->can_time && recording->trace && !trace_start(recording->trace, &problem))
+        fall_back_to_timings(recording, &problem);
+}
+
+struct timing *recording_timing(struct recording *recording)
+{
+    return recording->can_time ? &recording->timing : NULL;
+}
+
+void recording_end(struct recording *recording, uint64_t last)
+{
+    struct capture *capture = &recording->capture;
+    struct range range = capture->identity.range;
+    if (range.first) {
+        if (recording->trace)
+            trace_stop_after(recording->trace, timing_anchored_ends(&recording->timing));
+        capture->end_ns = clock_now_ns();
+        calibrate(recording);
+        recording->wanted = last >= range.first;
+    }
+    if (recording->wanted && last < range.last) {
+        struct problem problem;
+        problem_set(&problem, "the device's last %s was %" PRIu64, unit_name(capture->identity.unit), last);
+        problem_advise(&problem, "ask for a range that ends there");
+        capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
+    }
+    worker_add(&recording->device->sequencer.worker, &recording->finish_task);
+}

@@ -1,0 +1,36 @@
+/* Counts a device's frames and submits, and arms, begins and ends captures at their boundaries. */
+#pragma once
+
+#include "common/ranges.h"
+#include "layer/worker.h"
+
+#include <vulkan/vulkan_core.h>
+
+struct device;
+struct timed_call;
+
+struct sequencer {
+    struct device *device;
+    struct worker worker;
+    pthread_mutex_t lock;
+    bool started, closed, worker_ended;
+    uint64_t counts[UNIT_COUNT];    /* Of those that have ended. */
+    size_t next_ranges[UNIT_COUNT]; /* Into the settings' lists. */
+    bool hotkey_waits;
+
+    /* Both are NULL while idle. With back-to-back captures one is armed while another is tracing. */
+    struct recording *armed, *tracing;
+    enum unit tracing_unit;
+    uint64_t tracing_last;
+};
+
+void sequencer_init(struct sequencer *sequencer, struct device *device);
+
+/* Ends what is under way, and waits for the files. False if the worker hangs, and so still uses the device. */
+bool sequencer_close(struct sequencer *sequencer);
+
+/* Before each call to a queue. True if it is part of a capture: `call` has then begun. */
+bool sequencer_enter(struct sequencer *sequencer, VkQueue handle, uint32_t command_buffers, struct timed_call *call);
+
+/* After a present or a submit. */
+void sequencer_count(struct sequencer *sequencer, enum unit unit);

@@ -1,0 +1,205 @@
+#include "layer/stamps.h"
+
+#include "common/clock.h"
+#include "gpu/marker.h"
+#include "layer/anchor_buffer.h"
+
+#include <stdlib.h>
+
+#define QUERIES_PER_POOL 256
+
+struct queue_stamps {
+    VkCommandPool pool;
+    ARRAY(struct stamp) spare[STAMP_KIND_COUNT];
+};
+
+static uint32_t stamp_length(enum stamp_kind kind)
+{
+    return kind == STAMP_BRACKET ? 2 : 1;
+}
+
+bool stamps_init(struct stamps *stamps, struct device *device, bool with_anchors)
+{
+    *stamps = (struct stamps){.device = device, .with_anchors = with_anchors, .queries_used = QUERIES_PER_POOL};
+    stamps->queues = calloc(device->queues.count, sizeof(struct queue_stamps));
+    return stamps->queues != NULL;
+}
+
+void stamps_finish(struct stamps *stamps, bool gpu_is_done)
+{
+    const struct device *device = stamps->device;
+    for (size_t i = 0; stamps->queues && i < device->queues.count; i++) {
+        if (gpu_is_done && stamps->queues[i].pool)
+            device->next.DestroyCommandPool(device->handle, stamps->queues[i].pool, NULL);
+        for (unsigned kind = 0; kind < STAMP_KIND_COUNT; kind++)
+            free(stamps->queues[i].spare[kind].items);
+    }
+    ARRAY_FOR_EACH (fence, &stamps->spare_fences)
+        device->next.DestroyFence(device->handle, *fence, NULL);
+    if (gpu_is_done) {
+        ARRAY_FOR_EACH (fence, &stamps->submitted_fences)
+            device->next.DestroyFence(device->handle, *fence, NULL);
+        ARRAY_FOR_EACH (pool, &stamps->query_pools)
+            device->next.DestroyQueryPool(device->handle, *pool, NULL);
+    }
+    free(stamps->queues);
+    free(stamps->query_pools.items);
+    free(stamps->spare_fences.items);
+    free(stamps->submitted_fences.items);
+}
+
+const char *stamps_obstacle(const struct device *device, const struct queue *queue)
+{
+    if (!queue->timestamp_bits || queue->type == QUEUE_OTHER)
+        return "the queue writes no timestamps";
+    if (queue->type == QUEUE_TRANSFER && !device->can.resets_queries_on_host)
+        return "a transfer queue is timed only with the hostQueryReset feature";
+    return NULL;
+}
+
+static bool take_queries(struct stamps *stamps, struct stamp *stamp)
+{
+    const struct device *device = stamps->device;
+    if (stamps->queries_used + stamp_length(stamp->kind) > QUERIES_PER_POOL) {
+        VkQueryPoolCreateInfo info = {
+            .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+            .queryType = VK_QUERY_TYPE_TIMESTAMP,
+            .queryCount = QUERIES_PER_POOL,
+        };
+        VkQueryPool pool;
+        if (!ARRAY_RESERVE(&stamps->query_pools, 1) ||
+            device->next.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
+            return false;
+        if (device->can.resets_queries_on_host)
+            device->next.ResetQueryPoolEXT(device->handle, pool, 0, QUERIES_PER_POOL);
+        stamps->query_pools.items[stamps->query_pools.count++] = pool;
+        stamps->queries_used = 0;
+    }
+    stamp->queries = stamps->query_pools.items[stamps->query_pools.count - 1];
+    stamp->first_query = stamps->queries_used;
+    stamps->queries_used += stamp_length(stamp->kind);
+    return true;
+}
+
+static bool allocate_commands(const struct device *device, const struct queue *queue, struct queue_stamps *own,
+                              struct stamp *stamp)
+{
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .queueFamilyIndex = queue->family};
+    if (!own->pool && device->next.CreateCommandPool(device->handle, &pool, NULL, &own->pool) != VK_SUCCESS) {
+        own->pool = VK_NULL_HANDLE;
+        return false;
+    }
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = own->pool,
+        .commandBufferCount = stamp_length(stamp->kind),
+    };
+    return device->next.AllocateCommandBuffers(device->handle, &info, stamp->commands) == VK_SUCCESS;
+}
+
+static bool record(const struct device *device, const struct queue *queue, const struct stamp *stamp, uint32_t part)
+{
+    VkCommandBuffer commands = stamp->commands[part];
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    if (device->set_loader_data(device->handle, commands) != VK_SUCCESS ||
+        device->next.BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
+        return false;
+
+    bool opens = stamp->kind == STAMP_BRACKET && part == 0;
+    if (part == 0 && !device->can.resets_queries_on_host)
+        device->next.CmdResetQueryPool(commands, stamp->queries, stamp->first_query, stamp_length(stamp->kind));
+    if (stamp->anchored && !opens)
+        anchor_record(device, commands, ANCHOR_COMMAND_BUFFER_END, 0);
+    device->next.CmdWriteTimestamp(commands,
+                                   opens ? VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                   stamp->queries, stamp->first_query + part);
+    if (stamp->anchored && opens)
+        anchor_record(device, commands, ANCHOR_COMMAND_BUFFER_BEGIN,
+                      FIELD(MARKER_COMMAND_BUFFER_ID, stamp->command_buffer_id) |
+                          FIELD(MARKER_QUEUE_FAMILY, queue->family));
+    return device->next.EndCommandBuffer(commands) == VK_SUCCESS;
+}
+
+static bool add_spare(struct stamps *stamps, const struct queue *queue, enum stamp_kind kind)
+{
+    struct device *device = stamps->device;
+    struct queue_stamps *own = &stamps->queues[queue - device->queues.items];
+    struct stamp stamp = {.kind = kind};
+    if (kind == STAMP_BRACKET) {
+        stamp.anchored = stamps->with_anchors && queue->type != QUEUE_TRANSFER;
+        /* The upper half of the ids is the editor's, for work that we did not bracket. */
+        uint32_t index = device->command_buffer_ids++ % (MARKER_COMMAND_BUFFER_INDEX_LIMIT / 2) + 1;
+        stamp.command_buffer_id = marker_command_buffer_id(index);
+    }
+    return take_queries(stamps, &stamp) && allocate_commands(device, queue, own, &stamp) &&
+           record(device, queue, &stamp, 0) && (kind != STAMP_BRACKET || record(device, queue, &stamp, 1)) &&
+           ARRAY_PUSH(&own->spare[kind], stamp);
+}
+
+static bool add_spare_fence(struct stamps *stamps)
+{
+    const struct device *device = stamps->device;
+    VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence;
+    /* Both lists have room for every fence, so that returning one cannot fail. */
+    size_t count = stamps->fence_count + 1;
+    if (!ARRAY_RESERVE(&stamps->spare_fences, count) || !ARRAY_RESERVE(&stamps->submitted_fences, count) ||
+        device->next.CreateFence(device->handle, &info, NULL, &fence) != VK_SUCCESS)
+        return false;
+    stamps->fence_count = count;
+    stamps_return_fence(stamps, fence, false);
+    return true;
+}
+
+void stamps_prepare(struct stamps *stamps, const struct queue *queue, uint32_t brackets, uint32_t presents)
+{
+    if (stamps_obstacle(stamps->device, queue))
+        return;
+    for (uint32_t i = 0; i < brackets + presents; i++)
+        if (!add_spare(stamps, queue, i < brackets ? STAMP_BRACKET : STAMP_PRESENT) || !add_spare_fence(stamps))
+            return;
+}
+
+bool stamps_take(struct stamps *stamps, const struct queue *queue, enum stamp_kind kind, struct stamp *stamp)
+{
+    struct queue_stamps *own = &stamps->queues[queue - stamps->device->queues.items];
+    if (!own->spare[kind].count && !add_spare(stamps, queue, kind))
+        return false;
+    *stamp = own->spare[kind].items[--own->spare[kind].count];
+    return true;
+}
+
+bool stamps_take_fence(struct stamps *stamps, VkFence *fence)
+{
+    if (!stamps->spare_fences.count && !add_spare_fence(stamps))
+        return false;
+    *fence = stamps->spare_fences.items[--stamps->spare_fences.count];
+    return true;
+}
+
+void stamps_return_fence(struct stamps *stamps, VkFence fence, bool submitted)
+{
+    if (submitted)
+        stamps->submitted_fences.items[stamps->submitted_fences.count++] = fence;
+    else
+        stamps->spare_fences.items[stamps->spare_fences.count++] = fence;
+}
+
+VkResult stamps_wait(const struct stamps *stamps, uint64_t deadline_ns)
+{
+    const struct device *device = stamps->device;
+    if (!stamps->submitted_fences.count)
+        return VK_SUCCESS;
+    return device->next.WaitForFences(device->handle, stamps->submitted_fences.count, stamps->submitted_fences.items,
+                                      VK_TRUE, clock_until_ns(deadline_ns));
+}
+
+bool stamps_read(const struct stamps *stamps, const struct stamp *stamp, uint64_t ticks[2])
+{
+    const struct device *device = stamps->device;
+    uint32_t count = stamp_length(stamp->kind);
+    return device->next.GetQueryPoolResults(device->handle, stamp->queries, stamp->first_query, count,
+                                            count * sizeof(uint64_t), ticks, sizeof(uint64_t),
+                                            VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+}

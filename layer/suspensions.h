@@ -1,0 +1,20 @@
+/* Which command buffers leave a render pass suspended. Nothing of ours may come between one and its resumption. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <vulkan/vulkan_core.h>
+
+struct suspensions {
+    pthread_mutex_t lock;
+    struct suspension *table;
+    atomic_bool in_use;     /* Most programs never suspend, and never take the lock. */
+    atomic_bool lost_track; /* Memory ran out, so any command buffer may suspend. */
+};
+
+void suspensions_init(struct suspensions *suspensions);
+void suspensions_finish(struct suspensions *suspensions);
+
+/* Whether a pass is suspended after these commands, given whether one was before them. */
+bool suspensions_after(struct suspensions *suspensions, VkCommandBuffer commands, bool before);

@@ -1,0 +1,79 @@
+#include "layer/worker.h"
+
+#include "common/clock.h"
+
+#include <signal.h>
+#include <utlist.h>
+
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
+bool thread_join(pthread_t thread, uint64_t timeout_ns)
+{
+    struct timespec deadline = clock_wall_deadline(timeout_ns);
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+        return true;
+    pthread_detach(thread);
+    return false;
+}
+
+static void *run_tasks(void *argument)
+{
+    struct worker *worker = argument;
+    pthread_mutex_lock(&worker->lock);
+    while (worker->tasks || !worker->stopping) {
+        if (!worker->tasks) {
+            pthread_cond_wait(&worker->changed, &worker->lock);
+            continue;
+        }
+        struct task task = *worker->tasks;
+        worker->tasks = task.next;
+        pthread_mutex_unlock(&worker->lock);
+        task.run(task.argument);
+        pthread_mutex_lock(&worker->lock);
+    }
+    pthread_mutex_unlock(&worker->lock);
+    return NULL;
+}
+
+void worker_init(struct worker *worker)
+{
+    *worker = (struct worker){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+}
+
+bool worker_add(struct worker *worker, struct task *task)
+{
+    pthread_mutex_lock(&worker->lock);
+    if (!worker->started)
+        worker->started = thread_start(&worker->thread, "sqtt-capture", run_tasks, worker);
+    bool started = worker->started;
+    if (started)
+        LL_APPEND(worker->tasks, task);
+    pthread_mutex_unlock(&worker->lock);
+    pthread_cond_signal(&worker->changed);
+    return started;
+}
+
+bool worker_stop(struct worker *worker, uint64_t timeout_ns)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->stopping = true;
+    bool started = worker->started;
+    pthread_mutex_unlock(&worker->lock);
+    pthread_cond_signal(&worker->changed);
+    if (!started || thread_join(worker->thread, timeout_ns))
+        return true;
+    pthread_mutex_lock(&worker->lock);
+    worker->tasks = NULL;
+    pthread_mutex_unlock(&worker->lock);
+    return false;
+}

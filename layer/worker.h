@@ -1,0 +1,34 @@
+/* The thread that does a device's slow work, one task after another. It starts with its first task. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct task {
+    void (*run)(void *argument);
+    void *argument;
+    struct task *next;
+};
+
+struct worker {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct task *tasks;
+    pthread_t thread;
+    bool started, stopping;
+};
+
+/* A thread of ours takes none of the program's signals. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+
+/* False when the time runs out. The thread is then left to itself, and what it uses must not be freed. */
+bool thread_join(pthread_t thread, uint64_t timeout_ns);
+
+void worker_init(struct worker *worker);
+
+/* The task must live until it runs. False only if the thread cannot be started. */
+bool worker_add(struct worker *worker, struct task *task);
+
+/* Lets the tasks end, as thread_join does. After a timeout no further task starts. */
+bool worker_stop(struct worker *worker, uint64_t timeout_ns);

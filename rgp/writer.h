@@ -1,0 +1,9 @@
+#pragma once
+
+#include "common/capture.h"
+
+/* Writes the whole file, the tokens straight from where they lie. Returns 0 or the errno of the first failure. */
+__attribute__((warn_unused_result)) int rgp_write(int fd, const struct capture *capture, uint64_t *size_bytes);
+
+/* The same for any bytes. */
+__attribute__((warn_unused_result)) int write_whole(int fd, const void *data, size_t size_bytes);
