@@ -1,0 +1,163 @@
+#include "sim/engine/recorder.h"
+
+#include "gpu/registers.h"
+#include "sim/clock.h"
+#include "sim/engine/trace.h"
+#include "sim/kernel/power.h"
+
+#define MAX_WAVES 4
+#define WAVE_SPACING_CLOCKS 4
+
+/* Bits of GFX9's token and register masks, which include, and of the later ones, which exclude tokens. */
+enum {
+    INCLUDE_REGISTER = 1 << 2,
+    INCLUDE_WAVE_START = 1 << 3,
+    INCLUDE_WAVE_END = 1 << 6,
+    INCLUDE_EVENT = 1 << 7,
+    INCLUDE_USERDATA_REGISTERS = 1 << 3,
+    EXCLUDE_WAVES = 1 << 4,
+    EXCLUDE_REGISTER = 1 << 6,
+    EXCLUDE_EVENT = 1 << 7,
+    INCLUDE_UCONFIG_REGISTERS = 1 << 2 | 1 << 5,
+};
+
+static int64_t began_ns;
+static uint32_t shader_khz;
+static uint64_t latest_clocks, waves_launched;
+
+/* Shader clocks since the start: real time, or later where synthetic waves have outlasted it. */
+static uint64_t now_clocks(void)
+{
+    uint64_t real_clocks = clock_cycles(clock_now_ns() - began_ns, shader_khz);
+    latest_clocks = MAX(latest_clocks + 1, real_clocks);
+    return latest_clocks;
+}
+
+static bool is_recording(void)
+{
+    for (unsigned engine = 0; engine < MAX_ENGINES; engine++)
+        if (trace_recording_unit(engine))
+            return true;
+    return false;
+}
+
+void recorder_begin(void)
+{
+    const struct trace_layout *layout = trace_layout();
+    began_ns = clock_now_ns();
+    shader_khz = clock_shader_khz(power_pstate());
+    latest_clocks = waves_launched = 0;
+    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+        struct trace_unit *unit = trace_recording_unit(engine);
+        if (unit)
+            tokens_header(&unit->tokens, (struct wave){.array = trace_field(unit, layout->array_select),
+                                                       .cu = 2 * trace_field(unit, layout->wgp_select),
+                                                       .simd = trace_field(unit, layout->simd_select)});
+    }
+}
+
+static bool takes_token(const struct trace_unit *unit, uint32_t gfx9_include, uint32_t later_exclude)
+{
+    uint32_t mask = trace_field(unit, trace_layout()->token_mask);
+    return settings.chip->generation >= SIM_GFX10 ? !(mask & later_exclude) : mask & gfx9_include;
+}
+
+void recorder_userdata(const struct stream *stream, uint32_t address, uint32_t value)
+{
+    if (!is_recording())
+        return;
+    uint64_t time = now_clocks();
+    uint32_t class = settings.chip->generation >= SIM_GFX10 ? INCLUDE_UCONFIG_REGISTERS : INCLUDE_USERDATA_REGISTERS;
+    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+        struct trace_unit *unit = trace_recording_unit(engine);
+        if (unit && takes_token(unit, INCLUDE_REGISTER, EXCLUDE_REGISTER) &&
+            (trace_field(unit, trace_layout()->register_mask) & class))
+            tokens_userdata(&unit->tokens, time, stream->ip == IP_COMPUTE, address, value);
+    }
+}
+
+void recorder_event(const struct stream *stream, unsigned event)
+{
+    if (!is_recording())
+        return;
+    uint64_t time = now_clocks();
+    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+        struct trace_unit *unit = trace_recording_unit(engine);
+        if (unit && takes_token(unit, INCLUDE_EVENT, EXCLUDE_EVENT))
+            tokens_event(&unit->tokens, time, stream->ip == IP_COMPUTE, event);
+    }
+}
+
+static bool takes_stage(const struct trace_unit *unit, enum stage stage)
+{
+    if (settings.chip->generation >= SIM_GFX10)
+        return trace_field(unit, trace_layout()->wave_types) >> stage & 1;
+    /* GFX9 has three bits for each stage, in the same order. */
+    return trace_field(
+        unit, (struct register_field){GFX9_SQ_THREAD_TRACE_MODE, GFX9_SQ_THREAD_TRACE_MODE__MASK_PS << 3 * stage});
+}
+
+/* Goes round the engine's active CUs. Waves that run together have different slots. */
+static struct wave place_wave(unsigned engine, uint64_t number)
+{
+    const struct chip *chip = settings.chip;
+    unsigned arrays = chip->shaders.arrays_per_engine;
+    struct wave wave = {.array = number % arrays, .simd = number / 3 % 4, .slot = number % 10};
+    if (!chip_cu_mask(chip, engine, wave.array))
+        wave.array = 0;
+    uint32_t cus = chip_cu_mask(chip, engine, wave.array);
+    for (uint64_t skip = number / arrays % __builtin_popcount(cus); skip; skip--)
+        cus &= cus - 1;
+    wave.cu = __builtin_ctz(cus);
+    return wave;
+}
+
+struct launch {
+    unsigned wave_count;
+    enum stage stages[MAX_WAVES];
+    bool from_compute_ring;
+    uint64_t start_clocks, duration_clocks;
+};
+
+static void record_edges(struct trace_unit *unit, const struct launch *launch, bool starts)
+{
+    /* GFX10 gives that bit another meaning, and cannot leave waves out. */
+    uint32_t exclude = settings.chip->generation >= SIM_GFX11 ? EXCLUDE_WAVES : 0;
+    if (!takes_token(unit, starts ? INCLUDE_WAVE_START : INCLUDE_WAVE_END, exclude))
+        return;
+    for (unsigned i = 0; i < launch->wave_count; i++) {
+        struct wave wave = place_wave(unit->tokens.engine, waves_launched + i);
+        wave.stage = launch->stages[i];
+        wave.from_compute_ring = launch->from_compute_ring;
+        uint64_t time = launch->start_clocks + i * WAVE_SPACING_CLOCKS + (starts ? 0 : launch->duration_clocks);
+        if (takes_stage(unit, wave.stage))
+            tokens_wave(&unit->tokens, time, wave, starts);
+    }
+}
+
+void recorder_work(const struct stream *stream, enum work work, uint64_t size)
+{
+    if (!size || !is_recording())
+        return;
+    struct launch launch = {.wave_count = MIN(size, MAX_WAVES),
+                            .stages = {STAGE_COMPUTE, STAGE_COMPUTE, STAGE_COMPUTE, STAGE_COMPUTE},
+                            .from_compute_ring = stream->ip == IP_COMPUTE,
+                            .start_clocks = now_clocks(),
+                            .duration_clocks = 64 + 4 * MIN(size, 256)};
+    if (work == WORK_DRAW) {
+        launch.wave_count = 2;
+        launch.stages[0] = settings.chip->generation >= SIM_GFX10 ? STAGE_GEOMETRY : STAGE_VERTEX;
+        launch.stages[1] = STAGE_PIXEL;
+    }
+
+    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+        struct trace_unit *unit = trace_recording_unit(engine);
+        if (!unit)
+            continue;
+        record_edges(unit, &launch, true);
+        tokens_filler(&unit->tokens, settings.filler_bytes_per_draw);
+        record_edges(unit, &launch, false);
+    }
+    waves_launched += launch.wave_count;
+    latest_clocks += launch.duration_clocks + MAX_WAVES * WAVE_SPACING_CLOCKS;
+}

@@ -1,0 +1,18 @@
+/* Where each generation keeps its thread-trace controls. */
+#pragma once
+
+#include <stdint.h>
+
+/* All zero where a generation lacks it. */
+struct register_field {
+    uint32_t address, mask;
+};
+
+struct trace_layout {
+    uint32_t first_register, last_register;
+    struct register_field base_low, base_high, size, mode, reset;
+    struct register_field write_pointer, finish_done, busy, error, full, lines_produced, bytes_dropped;
+    struct register_field wave_types, token_mask, register_mask, array_select, wgp_select, simd_select;
+};
+
+const struct trace_layout *trace_layout(void);

@@ -1,0 +1,37 @@
+/* Contexts, and the sequence of jobs that each has on each ring. */
+#pragma once
+
+#include "sim/kernel/fence.h"
+#include "sim/kernel/ioctl.h"
+#include "sim/settings.h"
+
+#define MAX_RINGS 4
+#define JOBS_IN_FLIGHT 32
+
+struct entity {
+    uint64_t last_sequence;
+    /* By sequence number, modulo their count. */
+    struct fence *started[JOBS_IN_FLIGHT], *finished[JOBS_IN_FLIGHT];
+    struct fence *last_job; /* Also counts gangs led by another ring, which take no sequence number here. */
+};
+
+struct context {
+    struct entity entities[IP_COUNT][MAX_RINGS];
+};
+
+/* NULL if there is no such context or ring. */
+struct entity *context_find_entity(struct file *file, uint32_t context_id, uint32_t ip, uint32_t instance,
+                                   uint32_t ring);
+
+/* Lends the fence of a job, or NULL for one so old that it must be done. */
+int entity_find_fence(const struct entity *entity, uint64_t sequence, bool started_is_enough, struct fence **fence_out);
+
+/* Returns the job's sequence number. */
+uint64_t entity_add_job(struct entity *entity, struct fence *started, struct fence *finished);
+
+/* The deadline meant by the absolute timeout of an amdgpu ioctl. */
+int64_t context_deadline_ns(uint64_t timeout_ns);
+
+void context_close_all(struct file *file);
+
+ioctl_handler context_ioctl, context_wait_ioctl;

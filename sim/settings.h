@@ -1,0 +1,35 @@
+/* The SQTT_SIM_ variables of docs/simulator.md. */
+#pragma once
+
+#include "sim/chips.h"
+
+/* In the order of AMDGPU_HW_IP_*. */
+enum ip {
+    IP_GFX,
+    IP_COMPUTE,
+    IP_SDMA,
+    IP_COUNT
+};
+extern const char *const ip_names[IP_COUNT];
+
+/* Indexed by AMDGPU_CTX_STABLE_PSTATE_*. */
+#define PSTATE_COUNT 5
+extern const char *const pstate_names[PSTATE_COUNT];
+
+struct settings {
+    const struct chip *chip;
+    const char *effects_path, *tokens_path;
+    unsigned forced_pstate;
+    bool pstate_stuck, pstate_busy, vmid_taken, isolation, no_tokens, hang;
+    bool radv_22_trace_mode;
+    uint32_t translation_error_engines; /* A mask. */
+    uint64_t filler_bytes_per_draw;
+    int submit_retry_errno;
+    int64_t ring_delay_ns[IP_COUNT];
+};
+
+/* Constant once loaded. */
+extern struct settings settings;
+
+/* Reads the environment on the first call. A bad value ends the process. */
+void settings_load(void);
