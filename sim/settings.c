@@ -104,7 +104,7 @@ static void load(void)
     settings.isolation = flag("SQTT_SIM_ISOLATION");
     settings.no_tokens = flag("SQTT_SIM_NO_TOKENS");
     settings.hang = flag("SQTT_SIM_HANG");
-    settings.radv_22_trace_mode = text("RADV_THREAD_TRACE") || text("RADV_THREAD_TRACE_TRIGGER");
+    settings.radv_trace_mode = text("MESA_VK_TRACE") || text("RADV_THREAD_TRACE") || text("RADV_THREAD_TRACE_TRIGGER");
 
     uint64_t engine;
     if (load_number("SQTT_SIM_TRANSLATION_ERROR", MAX_ENGINES - 1, &engine))

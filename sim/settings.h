@@ -21,7 +21,7 @@ struct settings {
     const char *effects_path, *tokens_path;
     unsigned forced_pstate;
     bool pstate_stuck, pstate_busy, vmid_taken, isolation, no_tokens, hang;
-    bool radv_22_trace_mode;
+    bool radv_trace_mode;               /* The driver traces by itself, and its known mistakes are let through. */
     uint32_t translation_error_engines; /* A mask. */
     uint64_t filler_bytes_per_draw;
     int submit_retry_errno;

@@ -41,14 +41,15 @@ void pm4_event(struct stream *stream, const struct packet *packet)
     unsigned type = packet->body[0] & EVENT_MASK;
     pm4_require_dwords(stream, packet, packet->body_dwords | 1);
     stream_effect(stream, "event %02x", type);
+    /* RADV 25.0 sends it by mistake. */
+    if (type == EVENT_PERFCOUNTER_STOP && settings.chip->generation == SIM_GFX11 && !settings.radv_trace_mode)
+        stream_violation(stream, "PERFCOUNTER_STOP is sent on GFX11.0");
     recorder_event(stream, type);
 
     if (packet->body_dwords == 3)
         write_counters(stream, packet->body[0], packet_qword(packet, 1));
     else if (type == EVENT_STREAMOUT_FLUSH)
         registers_set_bits(GFX9_CP_STRMOUT_CNTL, GFX9_CP_STRMOUT_CNTL__OFFSET_UPDATE_DONE);
-    else if (type == EVENT_PERFCOUNTER_STOP && settings.chip->generation == SIM_GFX11)
-        stream_violation(stream, "PERFCOUNTER_STOP is sent on GFX11.0");
     else if (type == EVENT_TRACE_START || type == EVENT_TRACE_STOP || type == EVENT_TRACE_FINISH)
         trace_event(stream, type);
 }

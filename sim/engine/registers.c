@@ -44,8 +44,8 @@ static void check_cam_reset(const struct stream *stream, const struct register_w
     if (stream->ip == IP_COMPUTE && write->resets_cam)
         stream_violation(stream, "the CAM-reset bit is set on a compute ring, for register %05x", write->address);
 
-    /* RADV 22.3 sets the predicate bit by mistake. Let its own trace mode run, and nothing else that does so. */
-    bool excused = write->predicated && settings.radv_22_trace_mode;
+    /* RADV 22.3 sets the predicate bit by mistake. */
+    bool excused = write->predicated && settings.radv_trace_mode;
     if (stream->ip == IP_GFX && settings.chip->generation >= SIM_GFX10 && !write->resets_cam && !excused &&
         (is_userdata(write->address) || trace_owns_register(write->address)))
         stream_violation(stream, "the CAM-reset bit is missing on a graphics ring, for register %05x", write->address);

@@ -1,1 +1,4 @@
-
+# Linked ahead of libdrm, the simulator replaces the C library's calls just as it does when preloaded.
+sqtt_test(sim_test
+    SOURCES device.cpp streams.cpp kernel_test.cpp order_test.cpp packet_test.cpp radv_test.cpp trace_test.cpp
+    LIBRARIES sqtt_sim PkgConfig::DRM_AMDGPU ${CMAKE_DL_LIBS})
