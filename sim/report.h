@@ -21,7 +21,7 @@ _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 void report_open_logs(void);
 
 /* Safe from any thread. Does nothing where the log was not asked for. */
-void report_line(enum log log, const char *format, ...) PRINTF_LIKE(2);
+void report_line(enum log which, const char *format, ...) PRINTF_LIKE(2);
 void report_flush(void);
 
 /* An effect that the kernel has, not a job. It is on disk when this returns. */

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define USER_POINTER(address) ((void *)(uintptr_t)(address))
 
 #define PAGE_BYTES 4096u

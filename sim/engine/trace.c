@@ -13,6 +13,7 @@
 #include <inttypes.h>
 
 static struct trace_unit units[MAX_ENGINES];
+static enum ip started_from;
 
 static uint32_t live_engines(void)
 {
@@ -219,11 +220,14 @@ static unsigned move_units(enum trace_state from, enum trace_state to)
     return count;
 }
 
-static void start(const struct stream *stream)
+/* False if no engine was waiting for it. */
+static bool start(const struct stream *stream)
 {
     if (!move_units(TRACE_ARMED, TRACE_RECORDING))
-        stream_violation(stream, "a start with no engine set up for it");
+        return false;
+    started_from = stream->ip;
     recorder_begin();
+    return true;
 }
 
 static void finish(const struct stream *stream)
@@ -245,17 +249,18 @@ void trace_event(const struct stream *stream, enum event event)
         finish(stream);
     else if (stream->ip == IP_COMPUTE)
         stream_violation(stream, "a compute ring starts and stops with COMPUTE_THREAD_TRACE_ENABLE, not with events");
-    else if (event == EVENT_TRACE_START)
-        start(stream);
-    else if (!move_units(TRACE_RECORDING, TRACE_STOPPED))
+    else if (event == EVENT_TRACE_START && !start(stream))
+        stream_violation(stream, "a start with no engine set up for it");
+    else if (event == EVENT_TRACE_STOP && !move_units(TRACE_RECORDING, TRACE_STOPPED))
         stream_violation(stream, "a stop with no start");
 }
 
 void trace_set_compute_enable(const struct stream *stream, bool enable)
 {
+    /* The register belongs to one queue, so writing it beside a trace from graphics changes nothing. */
     if (enable)
         start(stream);
-    else
+    else if (started_from == IP_COMPUTE)
         move_units(TRACE_RECORDING, TRACE_STOPPED);
 }
 

@@ -35,9 +35,11 @@ struct device_info_tail {
 
 static void copy_string(char *buffer, __kernel_size_t *length, const char *text)
 {
-    if (buffer)
-        memcpy(buffer, text, MIN(*length, strlen(text)));
+    /* The caller adds the terminator. */
+    size_t room_bytes = *length;
     *length = strlen(text);
+    if (buffer)
+        memcpy(buffer, text, MIN(room_bytes, *length));
 }
 
 int info_version_ioctl(struct file *file, void *argument)

@@ -1,6 +1,7 @@
 /* What packets do, and which of them fault. */
 #include "tests/sim/streams.h"
 
+#include <algorithm>
 #include <chrono>
 
 using testing::ElementsAre;

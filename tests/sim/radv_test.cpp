@@ -2,8 +2,10 @@
 #include "tests/harness/harness.h"
 
 #include <algorithm>
+#include <csignal>
 #include <dlfcn.h>
 #include <regex>
+#include <unistd.h>
 
 using testing::HasSubstr;
 
@@ -41,16 +43,37 @@ static Words comparable(const Words &lines)
     return result;
 }
 
+/* An X server on a free display. */
+struct Display {
+    explicit Display(const Scratch &scratch)
+        : server(
+              scratch.start({"Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "640x640x24"}))
+    {
+        char text[16] = "";
+        for (int tries = 0; tries < 3000 && !strchr(text, '\n'); tries++) {
+            usleep(10000);
+            EXPECT_GE(pread(server.out_fd, text, sizeof(text) - 1, 0), 0);
+        }
+        number.assign(text, strcspn(text, "\n"));
+    }
+    Display(const Display &) = delete;
+    ~Display()
+    {
+        kill(server.pid, SIGTERM);
+        Scratch::wait(server);
+    }
+    process server;
+    std::string number;
+};
+
 class SimRadv : public testing::TestWithParam<std::tuple<const char *, const char *>>
 {
   protected:
     Outcome simulate(const Words &program, const Words &env = {}) const
     {
-        return scratch.run(
-            Words{"xvfb-run", "-a", "env", "SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"} + env +
-            sanitizer_environment() +
-            Words{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", version, "--chip", chip, "--"} +
-            program);
+        Words command{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", version, "--chip", chip, "--"};
+        Words common{"DISPLAY=:" + display.number, "SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"};
+        return scratch.run(command + program, common + env + sanitizer_environment());
     }
 
     /* RADV names its file after the program and the second, so each test runs vkcube under a name of its own. */
@@ -80,6 +103,7 @@ class SimRadv : public testing::TestWithParam<std::tuple<const char *, const cha
     }
 
     Scratch scratch;
+    Display display{scratch};
     std::string version = std::get<0>(GetParam()), chip = std::get<1>(GetParam());
 };
 

@@ -268,6 +268,22 @@ TEST(SimQuirks, Navi31WritesTheHeaderOfTheRealCard)
     });
 }
 
+TEST(SimQuirks, IndirectWorkTakesItsCountsFromMemory)
+{
+    expect_passes({"SQTT_SIM_CHIP=strix1"}, [](Device &device) {
+        device.prepare_for_tracing();
+        Trace trace(device);
+        Buffer arguments = device.allocate();
+        /* A count of three, then four draws of which the second is empty. */
+        const Dwords words{3, 0, 0, 0, 3, 1, 0, 0, 3, 0, 0, 0, 6, 2, 0, 0, 9, 1, 0, 0};
+        std::copy(words.begin(), words.end(), arguments.words);
+        device.run(trace.start() + packet(0x11, Dwords{1} + qword(arguments.address)) +
+                   packet(0x2c, Dwords{16, 0, 0, 1 << 30, 4} + qword(arguments.address) + Dwords{16, 2}) +
+                   trace.stop());
+        EXPECT_THAT(lines_starting("tokens", "start"), SizeIs(2 * 2));
+    });
+}
+
 TEST(SimQuirks, AHungDeviceEndsNoJobAfterTheStart)
 {
     expect_passes({"SQTT_SIM_HANG=1"}, [](Device &device) {
