@@ -42,6 +42,7 @@ add_subdirectory(decode)
 add_subdirectory(amdgpu)
 add_subdirectory(layer)
 add_subdirectory(json)
+add_subdirectory(cli)
 
 if(BUILD_TESTING)
     enable_language(CXX)

@@ -17,3 +17,15 @@ bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t ite
     *capacity = grown;
     return true;
 }
+
+size_t array_sort_unique(void *items, size_t count, size_t item_bytes, int (*compare)(const void *, const void *))
+{
+    if (!count)
+        return 0;
+    qsort(items, count, item_bytes, compare);
+    char *first = items, *kept = items;
+    for (size_t i = 1; i < count; i++)
+        if (compare(kept, first + i * item_bytes) != 0)
+            memmove(kept += item_bytes, first + i * item_bytes, item_bytes);
+    return (kept - first) / item_bytes + 1;
+}

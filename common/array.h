@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define ARRAY(type)             \
     struct {                    \
@@ -20,5 +21,16 @@
     array_grow(&(array)->items, &(array)->capacity, (array)->count + (extra), sizeof(__typeof__((array)->items[0])))
 
 #define ARRAY_PUSH(array, ...) (ARRAY_RESERVE(array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+/* Sorts, and keeps one of each run that `compare` calls equal. */
+#define ARRAY_SORT_UNIQUE(array, compare) \
+    ((array)->count = array_sort_unique((array)->items, (array)->count, sizeof((array)->items[0]), compare))
+
+size_t array_sort_unique(void *items, size_t count, size_t item_bytes, int (*compare)(const void *, const void *));
+
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
 
 bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t item_bytes);

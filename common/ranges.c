@@ -22,26 +22,19 @@ static bool parse_range(struct range *range, char *text, struct problem *problem
     return true;
 }
 
-static int compare_ranges(const void *a, const void *b)
+static int compare_ranges(const void *first, const void *second)
 {
-    uint64_t first_a = ((const struct range *)a)->first, first_b = ((const struct range *)b)->first;
-    return (first_a > first_b) - (first_a < first_b);
+    const struct range *a = first, *b = second;
+    return a->first != b->first ? compare_numbers(a->first, b->first) : compare_numbers(a->last, b->last);
 }
 
 static bool sort_and_drop_repeats(range_list *ranges, struct problem *problem)
 {
-    if (!ranges->count)
-        return true;
-    qsort(ranges->items, ranges->count, sizeof(struct range), compare_ranges);
-    size_t kept = 1;
-    for (size_t i = 1; i < ranges->count; i++) {
-        struct range before = ranges->items[kept - 1], range = ranges->items[i];
-        if (range.first > before.last)
-            ranges->items[kept++] = range;
-        else if (range.first != before.first || range.last != before.last)
-            return problem_set(problem, "two items hold %" PRIu64 ", and only one trace can run at a time", range.first);
-    }
-    ranges->count = kept;
+    ARRAY_SORT_UNIQUE(ranges, compare_ranges);
+    for (size_t i = 1; i < ranges->count; i++)
+        if (ranges->items[i].first <= ranges->items[i - 1].last)
+            return problem_set(problem, "two items hold %" PRIu64 ", and only one trace can run at a time",
+                               ranges->items[i].first);
     return true;
 }
 

@@ -94,6 +94,14 @@ const struct setting setting_table[] = {
 };
 const size_t setting_count = ARRAY_LENGTH(setting_table);
 
+const struct setting *setting_named(const char *name)
+{
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++)
+        if (text_same(name, setting->name))
+            return setting;
+    return NULL;
+}
+
 /* Files of variables keep the quotes that a shell would have removed. */
 static char *strip(char *text)
 {
@@ -149,12 +157,11 @@ void settings_finish(struct settings *settings)
 
 static bool apply_variable(struct settings *settings, const char *name, const char *value, struct problem *problem)
 {
+    if (setting_named(name))
+        return settings_set(settings, setting_named(name), value, problem);
     struct nearest_word nearest = {.typed = name};
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        if (text_same(name, setting->name))
-            return settings_set(settings, setting, value, problem);
-        nearest_word_offer(&nearest, setting->name);
-    }
+    for (size_t i = 0; i < setting_count; i++)
+        nearest_word_offer(&nearest, setting_table[i].name);
     nearest_word_offer(&nearest, &DISABLE_VARIABLE[strlen(SETTING_PREFIX)]);
     problem_set(problem, "no such setting (nearest: " SETTING_PREFIX "%s)", nearest.word);
     return problem_advise(problem, "ignoring it");

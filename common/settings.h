@@ -48,6 +48,9 @@ struct setting {
 extern const struct setting setting_table[];
 extern const size_t setting_count;
 
+/* In any letter case. NULL if there is none. */
+const struct setting *setting_named(const char *name);
+
 void settings_init(struct settings *settings);
 void settings_finish(struct settings *settings);
 

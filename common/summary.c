@@ -60,21 +60,28 @@ static void add_subject(struct json_builder *json, const struct capture *capture
     }
 }
 
-static void add_queues(struct json_builder *json, const struct capture *capture)
+json_object *summary_add_queue(struct json_builder *json, json_object *queues, enum queue_type type,
+                               const uint64_t counts[QUEUE_EVENT_TYPE_COUNT])
 {
     static const char *const count_keys[QUEUE_EVENT_TYPE_COUNT] = {"command_buffers", "signals", "waits", "presents"};
+    json_object *queue = json_add_object(json, queues, NULL);
+    json_add_text(json, queue, "type", "%s", queue_type_name(type));
+    for (unsigned event = 0; event < QUEUE_EVENT_TYPE_COUNT; event++)
+        json_add_number(json, queue, count_keys[event], counts[event]);
+    return queue;
+}
+
+static void add_queues(struct json_builder *json, const struct capture *capture)
+{
     json_object *queues = json_add_array(json, json->root, "queues");
     ARRAY_FOR_EACH (source, &capture->queues) {
         uint64_t counts[QUEUE_EVENT_TYPE_COUNT] = {0};
         ARRAY_FOR_EACH (event, &capture->events)
             counts[event->type] += &capture->queues.items[event->queue] == source;
 
-        json_object *queue = json_add_object(json, queues, NULL);
+        json_object *queue = summary_add_queue(json, queues, source->type, counts);
         json_add_number(json, queue, "family", source->family);
         json_add_number(json, queue, "index", source->index);
-        json_add_text(json, queue, "type", "%s", queue_type_name(source->type));
-        for (unsigned type = 0; type < QUEUE_EVENT_TYPE_COUNT; type++)
-            json_add_number(json, queue, count_keys[type], counts[type]);
         if (source->untimed_reason)
             json_add_text(json, queue, "untimed", "%s", source->untimed_reason);
     }

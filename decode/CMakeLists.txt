@@ -1,1 +1,1 @@
-add_library(decode STATIC token_formats.c tokens.c)
+add_library(decode STATIC markers.c token_formats.c tokens.c)

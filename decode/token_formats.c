@@ -122,12 +122,12 @@ static const struct token_rule gfx12_rules[] = {
     .wave_end   = {.array = {8, 1}, .cu = {11, 4}, .simd = {9, 2}, .slot = {15, 5}}
 
 static const struct token_format formats[GPU_GENERATION_COUNT] = {
-    [GPU_GFX9]    = {gfx9_rules,  4, WAVE_FIELDS_OF_GFX9, WAVE_FIELDS_OF_GFX9},
-    [GPU_GFX10]   = {gfx10_rules, 1, WAVES_OF_GFX10_AND_GFX11},
-    [GPU_GFX10_3] = {gfx10_rules, 1, WAVES_OF_GFX10_AND_GFX11},
-    [GPU_GFX11]   = {gfx11_rules, 1, WAVES_OF_GFX10_AND_GFX11},
-    [GPU_GFX11_5] = {gfx11_rules, 1, WAVES_OF_GFX10_AND_GFX11},
-    [GPU_GFX12]   = {gfx12_rules, 1, WAVES_OF_GFX12},
+    [GPU_GFX9]    = {gfx9_rules,  4, WAVE_FIELDS_OF_GFX9, WAVE_FIELDS_OF_GFX9, {5, 4}},
+    [GPU_GFX10]   = {gfx10_rules, 1, WAVES_OF_GFX10_AND_GFX11, {7, 4}},
+    [GPU_GFX10_3] = {gfx10_rules, 1, WAVES_OF_GFX10_AND_GFX11, {7, 4}},
+    [GPU_GFX11]   = {gfx11_rules, 1, WAVES_OF_GFX10_AND_GFX11, {7, 4}},
+    [GPU_GFX11_5] = {gfx11_rules, 1, WAVES_OF_GFX10_AND_GFX11, {7, 4}},
+    [GPU_GFX12]   = {gfx12_rules, 1, WAVES_OF_GFX12, {7, 4}},
 };
 
 // clang-format on

@@ -24,6 +24,7 @@ struct token_format {
     const struct token_rule *rules;
     uint8_t clocks_per_time_unit;
     struct wave_fields wave_start, wave_end;
+    struct bit_range register_pipe; /* The pipe, and above it the micro engine. */
 };
 
 /* The same in every generation. */

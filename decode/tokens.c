@@ -104,8 +104,10 @@ static void describe(const struct token_format *format, struct match match, uint
         read_wave(&format->wave_start, out);
     else if (out->kind == TOKEN_WAVE_END)
         read_wave(&format->wave_end, out);
-    else if (out->kind == TOKEN_USERDATA)
+    else if (out->kind == TOKEN_USERDATA) {
         out->word = extract(out->bits, REGISTER_TOKEN_DATA);
+        out->pipe = extract(out->bits, format->register_pipe);
+    }
 }
 
 void token_reader_init(struct token_reader *reader, enum gpu_generation generation, const void *data, size_t size_bytes)

@@ -49,13 +49,18 @@ enum token_kind {
 #define TOKEN_KIND_BIT(kind) (UINT64_C(1) << (kind))
 #define TOKEN_ALL_KINDS (TOKEN_KIND_BIT(TOKEN_KIND_COUNT) - 1)
 
+#define TOKEN_PIPES 16
+
 struct token {
     enum token_kind kind;
     uint64_t time; /* Shader clocks from the start of the stream. */
 
     /* Wave starts and ends. `cu` is the CU (GFX9) or WGP, with the shader array in the bit above it. */
     uint8_t cu, simd, slot;
-    uint32_t word; /* Userdata. */
+
+    /* Userdata. `pipe` tells the hardware queues apart, whose words interleave. */
+    uint32_t word;
+    uint8_t pipe;
 
     uint64_t offset_nibbles;
     uint64_t bits; /* The token as the hardware wrote it, or its first 64 bits. */

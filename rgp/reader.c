@@ -258,8 +258,7 @@ static bool check_whole(struct reader *reader)
 
 static int compare_hashes(const void *a, const void *b)
 {
-    uint64_t hash_a = ((const struct rgp_code_object *)a)->hash, hash_b = ((const struct rgp_code_object *)b)->hash;
-    return (hash_a > hash_b) - (hash_a < hash_b);
+    return compare_numbers(((const struct rgp_code_object *)a)->hash, ((const struct rgp_code_object *)b)->hash);
 }
 
 const struct rgp_code_object *rgp_find_code_object(const struct rgp_file *file, uint64_t hash)

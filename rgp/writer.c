@@ -69,9 +69,7 @@ static void add_opening(struct bytes *out, const struct capture *capture)
 static int compare_objects(const void *first, const void *second)
 {
     const struct code_object *a = first, *b = second;
-    if (a->hash != b->hash)
-        return a->hash > b->hash ? 1 : -1;
-    return (a->base_address > b->base_address) - (a->base_address < b->base_address);
+    return a->hash != b->hash ? compare_numbers(a->hash, b->hash) : compare_numbers(a->base_address, b->base_address);
 }
 
 /* One entry for each place where an object was loaded, so equal objects are neighbours. */
@@ -82,14 +80,7 @@ static bool list_loads(code_object_list *loads, const struct capture_trace *trac
             return false;
         loads->count += code_objects_of(&trace->pipelines[i], &loads->items[loads->count]);
     }
-    if (!loads->count)
-        return true;
-    qsort(loads->items, loads->count, sizeof(struct code_object), compare_objects);
-    size_t kept = 1;
-    for (size_t i = 1; i < loads->count; i++)
-        if (compare_objects(&loads->items[kept - 1], &loads->items[i]) != 0)
-            loads->items[kept++] = loads->items[i];
-    loads->count = kept;
+    ARRAY_SORT_UNIQUE(loads, compare_objects);
     return true;
 }
 

@@ -1,0 +1,15 @@
+/* Runs a program under the layer that belongs to this command, installed or not. */
+#pragma once
+
+enum run_status {
+    RUN_CAPTURED = 0,
+    RUN_LAYER_NOT_LOADED = 10,
+    RUN_NOT_TRIGGERED = 11,
+    RUN_TRUNCATED = 12,
+    RUN_CAPTURE_FAILED = 13,
+    RUN_PROGRAM_FAILED = 14,
+    RUN_TIMINGS_ONLY = 15,
+};
+
+/* The settings are in the environment. */
+enum run_status launch(char *const *argv);
