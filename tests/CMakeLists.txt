@@ -25,3 +25,4 @@ endfunction()
 
 add_subdirectory(decode)
 add_subdirectory(sim)
+add_subdirectory(capture)

@@ -1,6 +1,7 @@
 /* Runs programs for tests. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct process {
@@ -15,5 +16,8 @@ int process_start(struct process *process, const char *const *argv, const char *
 
 /* Kills the process and its children if it has not ended in time. Fills in status, out and err. */
 void process_wait(struct process *process, int timeout_seconds);
+
+/* Waits up to a minute for `text` to appear in one of a running process's two outputs. */
+bool process_wait_for_text(int output_fd, const char *text);
 
 void process_finish(struct process *process);

@@ -1,0 +1,105 @@
+/* Queue events, and the order of our jobs among the program's. */
+#include "tests/capture/layer_test.h"
+
+#include <set>
+
+class Queues : public OnEachMachine<LayerTest>
+{
+  protected:
+    /* Each timed command buffer must be in the markers once, opened and closed. */
+    static void expect_ids_agree(const RgpCapture &rgp)
+    {
+        std::multiset<uint32_t> started, ended;
+        for (const marker &start : rgp.markers(MARKER_COMMAND_BUFFER_START))
+            started.insert(FIELD_OF(MARKER_COMMAND_BUFFER_ID, start.words[0]));
+        for (const marker &end : rgp.markers(MARKER_COMMAND_BUFFER_END))
+            ended.insert(FIELD_OF(MARKER_COMMAND_BUFFER_ID, end.words[0]));
+        EXPECT_EQ(started, ended);
+        for (const rgp_queue_event &event : queue_events(rgp, COMMAND_BUFFER_EVENT))
+            EXPECT_EQ(started.count(event.command_buffer_id), rgp.file.queues.items[event.queue].queue_type != 3);
+        for (const marker &event : rgp.markers(MARKER_EVENT))
+            EXPECT_EQ(started.count(event.words[1] & MARKER_EVENT_COMMAND_BUFFER_ID), 1u);
+    }
+
+    /* Work that ran under the trace without an event came from another frame. */
+    void expect_only_marked_work() const
+    {
+        std::string all = effects();
+        std::string traced = all.substr(all.find("event 33"), all.find("event 34") - all.find("event 33"));
+        EXPECT_EQ(summary("/trace/events"),
+                  std::to_string(count_lines(traced, "draw ") + count_lines(traced, "dispatch ")));
+        EXPECT_EQ(count_lines(all, "userdata"), count_lines(traced, "userdata"));
+    }
+};
+INSTANTIATE_TEST_SUITE_P(Each, Queues,
+                         testing::Values(Machine{"22.3", "navi21"}, Machine{"25.0", "navi31"},
+                                         Machine{"26.1", "gfx1201"}),
+                         machine_name);
+
+TEST_P(Queues, EventsAgreeWithTheMarkersForAnyNumberOfSubmits)
+{
+    for (int submits : {0, 1, 2, 50}) {
+        std::string name = "submits" + std::to_string(submits);
+        capture(DRAWS + Words{"--draws", "100", "--submits", std::to_string(submits)} +
+                    (submits == 2 ? Words{"--submit2"} : Words{}),
+                {"FRAMES=9", "OUTPUT_NAME=" + name});
+        EXPECT_EQ(summary("/status", name), "complete");
+        RgpCapture rgp(rgp_bytes(name));
+        EXPECT_THAT(queue_events(rgp, COMMAND_BUFFER_EVENT), SizeIs(submits));
+        EXPECT_THAT(queue_events(rgp, PRESENT_EVENT), SizeIs(1));
+        for (const rgp_queue_event &event : items_of(rgp.file.queue_events))
+            EXPECT_EQ(event.frame, 9u);
+        expect_ids_agree(rgp);
+    }
+}
+
+TEST_P(Queues, ASlowRingKeepsItsPlaceBetweenStartAndStop)
+{
+    for (const char *slow : {"SQTT_SIM_SLOW_RING=compute:15", "SQTT_SIM_SLOW_RING=gfx:5"}) {
+        std::filesystem::remove(scratch.path("capture.rgp"));
+        std::filesystem::remove(scratch.path("capture.json"));
+        capture(DRAWS + Words{"--async-compute"}, {"FRAMES=6"}, {slow, "RADV_PERFTEST=transfer_queue"});
+        expect_only_marked_work();
+        RgpCapture rgp(rgp_bytes());
+        expect_ids_agree(rgp);
+        std::set<uint32_t> busy_queues;
+        for (const rgp_queue_event &event : queue_events(rgp, COMMAND_BUFFER_EVENT)) {
+            busy_queues.insert(event.queue);
+            if (summary("/queues/" + std::to_string(event.queue) + "/untimed").empty()) {
+                EXPECT_GE(event.gpu_ticks[1], event.gpu_ticks[0]);
+                EXPECT_GE(event.gpu_ticks[0], rgp.file.calibrations.items[0].gpu_ticks);
+            }
+        }
+        EXPECT_EQ(busy_queues.size(), machine.radv == "22.3" ? 2u : 3u);
+    }
+}
+
+TEST_P(Queues, TheStopWaitsForTheDriversSubmitThread)
+{
+    capture(COMPUTE + Words{"--submits", "60"}, {"SUBMITS=20-30"}, {"MESA_VK_ENABLE_SUBMIT_THREAD=true"});
+    EXPECT_EQ(summary("/status"), "complete");
+    RgpCapture rgp(rgp_bytes());
+    EXPECT_THAT(queue_events(rgp, COMMAND_BUFFER_EVENT), SizeIs(11));
+    expect_ids_agree(rgp);
+}
+
+TEST_P(Queues, ARetriedSubmissionIsMarkedOnce)
+{
+    capture(DRAWS, {"FRAMES=4", "OUTPUT_NAME=plain"});
+    for (std::string error : {"eintr", "eagain", "enomem"}) {
+        capture(DRAWS, {"FRAMES=4", "OUTPUT_NAME=" + error}, {"SQTT_SIM_CS_RETRY=" + error});
+        EXPECT_EQ(summary("/status", error), "complete");
+        EXPECT_EQ(summary("/trace/events", error), summary("/trace/events", "plain"));
+        EXPECT_EQ(summary("/trace/events", error),
+                  std::to_string(RgpCapture(rgp_bytes(error)).markers(MARKER_EVENT).size()));
+    }
+}
+
+TEST_P(Queues, ASuspendedPassIsBracketedOnce)
+{
+    capture(DRAWS + Words{"--dynamic-rendering"}, {"FRAMES=4"});
+    RgpCapture rgp(rgp_bytes());
+    EXPECT_THAT(queue_events(rgp, COMMAND_BUFFER_EVENT), SizeIs(1));
+    expect_ids_agree(rgp);
+    expect_only_marked_work();
+}
