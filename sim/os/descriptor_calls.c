@@ -72,6 +72,14 @@ static int sim_fstat(int fd, struct stat *status)
 }
 REPLACE_BOTH(fstat, fstat64, sim_fstat);
 
+/* What ThreadSanitizer calls, and programs built before glibc 2.33. */
+static int sim_versioned_fstat(int version, int fd, struct stat *status)
+{
+    (void)version;
+    return sim_fstat(fd, status);
+}
+REPLACE_BOTH(__fxstat, __fxstat64, sim_versioned_fstat);
+
 /* libdrm learns the size of an imported buffer by seeking to its end. */
 static off_t sim_lseek(int fd, off_t offset, int whence)
 {

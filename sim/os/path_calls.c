@@ -90,6 +90,14 @@ static int sim_stat(const char *path, struct stat *status)
 }
 REPLACE_BOTH(stat, stat64, sim_stat);
 
+/* What ThreadSanitizer calls, and programs built before glibc 2.33. */
+static int sim_versioned_stat(int version, const char *path, struct stat *status)
+{
+    (void)version;
+    return sim_stat(path, status);
+}
+REPLACE_BOTH(__xstat, __xstat64, sim_versioned_stat);
+
 static int sim_lstat(const char *path, struct stat *status)
 {
     return sim_fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);

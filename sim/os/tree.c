@@ -48,7 +48,8 @@ static int print_isolation(int fd)
     {.path = "/sys/class/drm/" name, .type = S_IFLNK, .text = PCI "/drm/" name}, \
     {.path = PCI "/drm/" name, .type = S_IFDIR}, \
     {.path = PCI "/drm/" name "/device", .type = S_IFLNK, .text = PCI}, \
-    {.path = PCI "/drm/" name "/uevent", .type = S_IFREG, .text = "MAJOR=226\nMINOR=" #number "\nDEVNAME=dri/" name "\n"}
+    {.path = PCI "/drm/" name "/uevent", .type = S_IFREG, \
+     .text = "MAJOR=226\nMINOR=" #number "\nDEVNAME=dri/" name "\n"}
 /* clang-format on */
 
 static const struct node nodes[] = {

@@ -135,16 +135,18 @@ void Device::prepare_for_tracing()
     EXPECT_EQ(amdgpu_vm_reserve_vmid(handle, 0), 0);
 }
 
-[[noreturn]] static void be_child(const Scratch &scratch, const Words &env, const Scenario &scenario) noexcept
+[[noreturn]] static void be_child(const Scratch &scratch, const Words &env, const Scenario &scenario)
 {
     alarm(120);
     std::filesystem::current_path(scratch.path());
     dup2(creat("stderr", 0600), STDERR_FILENO);
     for (const std::string &entry : Words{"SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"} + env)
         setenv(entry.substr(0, entry.find('=')).c_str(), entry.substr(entry.find('=') + 1).c_str(), 1);
-    {
+    try {
         Device device;
         scenario(device);
+    } catch (const std::exception &error) {
+        ADD_FAILURE() << error.what();
     }
     exit(testing::Test::HasFailure());
 }

@@ -53,7 +53,7 @@ class Device
     ~Device();
 
     amdgpu_context_handle create_context();
-    void free_context(amdgpu_context_handle context);
+    void free_context(amdgpu_context_handle unwanted);
     Buffer allocate(uint64_t size_bytes = 4096, uint64_t flags = ALWAYS_VALID, uint64_t access = READ_WRITE);
     void free_buffer(const Buffer &buffer);
 

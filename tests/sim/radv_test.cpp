@@ -9,6 +9,8 @@
 
 using testing::HasSubstr;
 
+constexpr const char *SIMULATE = SOURCE_DIR "/scripts/simulate";
+
 /* A simulator built with AddressSanitizer needs its runtime first, in programs that were not. */
 static Words sanitizer_environment()
 {
@@ -71,7 +73,7 @@ class SimRadv : public testing::TestWithParam<std::tuple<const char *, const cha
   protected:
     Outcome simulate(const Words &program, const Words &env = {}) const
     {
-        Words command{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", version, "--chip", chip, "--"};
+        Words command{SIMULATE, "--build", BUILD_DIR, "--radv", version, "--chip", chip, "--"};
         Words common{"DISPLAY=:" + display.number, "SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"};
         return scratch.run(command + program, common + env + sanitizer_environment());
     }
@@ -176,8 +178,8 @@ TEST_P(SimRadvRecordings, LiveStartAndStopEqualThem)
 
 TEST(SimScripts, ChildrenInheritTheDeviceAndTheStatusIsPassedOn)
 {
-    Outcome outcome = Scratch().run({SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--chip", "vega10", "--",
-                                     "sh", "-c", "cat /sys/class/drm/card1/device/device; exit 77"},
+    Outcome outcome = Scratch().run({SIMULATE, "--build", BUILD_DIR, "--chip", "vega10", "--", "sh", "-c",
+                                     "cat /sys/class/drm/card1/device/device; exit 77"},
                                     sanitizer_environment());
     EXPECT_EQ(outcome.status, 77);
     EXPECT_EQ(outcome.out, "0x687f\n");
@@ -188,9 +190,8 @@ TEST(SimScripts, ADriverThatCannotBeFetchedGivesTheSkipCode)
     Scratch scratch;
     std::ofstream(scratch.path("apt.conf"))
         << "Dir::Etc::SourceList \"/dev/null\"; Dir::Etc::SourceParts \"/dev/null\";";
-    Outcome outcome =
-        scratch.run({SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", "25.0", "--", "true"},
-                    {"XDG_CACHE_HOME=" + scratch.path(), "APT_CONFIG=" + scratch.path("apt.conf")});
+    Outcome outcome = scratch.run({SIMULATE, "--build", BUILD_DIR, "--radv", "25.0", "--", "true"},
+                                  {"XDG_CACHE_HOME=" + scratch.path(), "APT_CONFIG=" + scratch.path("apt.conf")});
     EXPECT_EQ(outcome.status, 77);
     EXPECT_THAT(outcome.err, HasSubstr("no Debian mirror"));
 }
