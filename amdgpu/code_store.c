@@ -88,7 +88,8 @@ static const struct stored_shader *shader_at(struct code_store *store, uint64_t 
     return shader;
 }
 
-static void remember(struct code_store *store, const struct capture_pipeline *pipeline, const struct shader_set *shaders)
+static void remember(struct code_store *store, const struct capture_pipeline *pipeline,
+                     const struct shader_set *shaders)
 {
     uint64_t key = XXH3_64bits_withSeed(shaders, sizeof(*shaders), pipeline->hash);
     struct seen_pipeline *seen;

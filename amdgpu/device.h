@@ -17,7 +17,7 @@ struct shared_device {
     int fd;
     void *library;
     amdgpu_device_handle handle;
-#define LIBDRM_POINTER(name) __typeof__(name) *(name);
+#define LIBDRM_POINTER(name) __typeof__(&(name)) name;
     LIBDRM_CALLS(LIBDRM_POINTER)
     char description[128];
     struct gpu_info info;

@@ -149,7 +149,8 @@ static int tap_state_change(struct tapped_file *file, int fd, uint32_t request, 
     case DRM_AMDGPU_GEM_VA:
         if (file->devices)
             mappings_note(&file->mappings, &in.mapping);
-        if (watched.watch == TAP_WATCH_ANCHOR_ALLOCATION && in.mapping.operation == AMDGPU_VA_OP_MAP)
+        /* On GFX9 RADV 26.1 also maps a read-only page behind each buffer. */
+        if (watched.watch == TAP_WATCH_ANCHOR_ALLOCATION && (in.mapping.flags & AMDGPU_VM_PAGE_WRITEABLE))
             watched.device->anchor_address = in.mapping.va_address;
         break;
     default:

@@ -29,7 +29,7 @@ struct trace {
     bool stop_wanted;
     uint64_t stop_after_ends;
     uint64_t sequences[JOB_COUNT];
-    int stop_error;
+    int errors[JOB_COUNT];
 };
 
 static void lock(struct tracer *tracer)
@@ -70,21 +70,38 @@ static int submit_own_job(struct trace *trace, enum trace_job job)
     return 0;
 }
 
+/* The file is locked. */
+static void start_next(struct tracer *tracer)
+{
+    struct trace *trace = tracer->next;
+    if (!trace || tracer->running || tracer->stuck)
+        return;
+    tracer->next = NULL;
+    trace->errors[JOB_START] = submit_own_job(trace, JOB_START);
+    trace->may_be_running = !trace->errors[JOB_START];
+    tracer->running = trace->may_be_running ? trace : NULL;
+}
+
 /* The file is locked. After a failure the trace is still running, and a later call tries again. */
 static void stop_running(struct tracer *tracer)
 {
     struct trace *trace = tracer->running;
-    trace->stop_error = submit_own_job(trace, JOB_STOP);
-    if (!trace->stop_error)
+    trace->errors[JOB_STOP] = submit_own_job(trace, JOB_STOP);
+    if (!trace->errors[JOB_STOP])
         tracer->running = NULL;
+    start_next(tracer);
+}
+
+/* The anchors of an unedited IB go uncounted, so with one the count tells nothing. */
+static bool awaits_work(const struct trace *trace)
+{
+    return trace->editor.anchored_ends < trace->stop_after_ends && !trace->editor.unedited.count;
 }
 
 static void stop_if_due(struct tracer *tracer)
 {
     const struct trace *trace = tracer->running;
-    /* The anchors of an unedited IB go uncounted. */
-    if (trace && trace->stop_wanted &&
-        (trace->editor.anchored_ends >= trace->stop_after_ends || trace->editor.unedited.count))
+    if (trace && trace->stop_wanted && !awaits_work(trace))
         stop_running(tracer);
 }
 
@@ -310,18 +327,12 @@ struct trace *trace_create(struct tracer *tracer, const struct settings *setting
     return trace;
 }
 
-bool trace_start(struct trace *trace, struct problem *problem)
+void trace_start(struct trace *trace)
 {
-    struct tracer *tracer = trace->tracer;
-    lock(tracer);
-    if (tracer->running)
-        stop_running(tracer);
-    int error = tracer->running ? EBUSY : submit_own_job(trace, JOB_START);
-    if (!error)
-        tracer->running = trace;
-    unlock(tracer);
-    trace->may_be_running = !error;
-    return !error || problem_set(problem, "the kernel refused the job that starts the trace: %s", strerror(error));
+    lock(trace->tracer);
+    trace->tracer->next = trace;
+    start_next(trace->tracer);
+    unlock(trace->tracer);
 }
 
 void trace_stop_after(struct trace *trace, uint64_t anchored_ends)
@@ -333,49 +344,78 @@ void trace_stop_after(struct trace *trace, uint64_t anchored_ends)
     unlock(trace->tracer);
 }
 
-/* Returns 0 or an errno; EBUSY when the time runs out. */
-static int wait_for_stop(struct trace *trace, uint64_t deadline_ns)
+/* After this the tap no longer knows the trace. */
+static void withdraw(struct trace *trace)
 {
     struct tracer *tracer = trace->tracer;
     lock(tracer);
+    if (tracer->next == trace) {
+        tracer->next = NULL;
+        trace->errors[JOB_START] = EBUSY;
+    }
     if (tracer->running == trace)
         stop_running(tracer);
-    int error = trace->stop_error;
-    if (tracer->running == trace)
+    /* No other trace may start over one that could not be stopped. */
+    if (tracer->running == trace) {
         tracer->running = NULL;
+        tracer->stuck = true;
+    }
+    unlock(tracer);
+}
+
+/* Returns 0 or an errno; EBUSY when the time runs out. */
+static int wait_for_stop(const struct trace *trace, uint64_t deadline_ns)
+{
+    const struct tracer *tracer = trace->tracer;
     union drm_amdgpu_wait_cs request = {
         .in = {trace->sequences[JOB_STOP], deadline_ns, AMDGPU_HW_IP_GFX, 0, 0, tracer->claim.context_id},
     };
-    unlock(tracer);
+    int error = trace->errors[JOB_STOP];
     if (!error)
         error = kernel_call(tracer->device.fd, DRM_IOCTL_AMDGPU_WAIT_CS, &request);
     return error ? error : request.out.status ? EBUSY : 0;
 }
 
+static void fill_capture(const struct trace *trace, struct capture *capture)
+{
+    const struct shared_device *device = &trace->tracer->device;
+    capture->trace.shader_mhz = shared_device_clock_mhz(device, AMDGPU_INFO_SENSOR_GFX_SCLK);
+    capture->trace.memory_mhz = shared_device_clock_mhz(device, AMDGPU_INFO_SENSOR_GFX_MCLK);
+    trace_result_fill(capture, &device->info, &trace->config, trace->results.memory, &trace->editor);
+    if (!awaits_work(trace))
+        return;
+    struct problem problem;
+    problem_set(&problem, "some of its command buffers were not seen between the trace's start and stop");
+    problem_advise(&problem, "capture again, with frames between this capture and any other");
+    capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
+}
+
 void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadline_ns)
 {
-    struct tracer *tracer = trace->tracer;
+    struct problem problem;
+    withdraw(trace);
+    if (trace->errors[JOB_START]) {
+        problem_set(&problem, "the trace could not be started: %s", strerror(trace->errors[JOB_START]));
+        problem_advise(&problem, "capture again");
+        capture_degrade(capture, CAPTURE_TIMING_ONLY, &problem);
+    }
     if (!trace->may_be_running)
         return;
+
     int error = wait_for_stop(trace, deadline_ns);
+    if (error) {
+        problem_set(&problem, "the trace did not stop: %s",
+                    error == EBUSY ? "the GPU never got to it" : strerror(error));
+        problem_advise(&problem, "look in the kernel's log for a GPU hang or reset");
+        capture_degrade(capture, CAPTURE_FAILED, &problem);
+    } else {
+        fill_capture(trace, capture);
+    }
     /* The kernel cancels the jobs of an innocent context only after a reset of the whole GPU, which ends the trace. */
     trace->may_be_running = error && error != ECANCELED && error != ENODEV;
-    tracer->stuck |= trace->may_be_running;
-    if (!error) {
-        capture->trace.shader_mhz = shared_device_clock_mhz(&tracer->device, AMDGPU_INFO_SENSOR_GFX_SCLK);
-        capture->trace.memory_mhz = shared_device_clock_mhz(&tracer->device, AMDGPU_INFO_SENSOR_GFX_MCLK);
-    }
+    trace->tracer->stuck |= trace->may_be_running;
     if (!trace->may_be_running)
         release_claim(trace);
-
-    if (!error) {
-        trace_result_fill(capture, &tracer->device.info, &trace->config, trace->results.memory, &trace->editor);
-        return;
-    }
-    struct problem problem;
-    problem_set(&problem, "the trace did not stop: %s", error == EBUSY ? "the GPU's work never ended" : strerror(error));
-    problem_advise(&problem, "look in the kernel's log for a GPU hang or reset");
-    capture_degrade(capture, CAPTURE_FAILED, &problem);
 }
 
 void trace_destroy(struct trace *trace)

@@ -17,10 +17,11 @@ struct tracer {
     bool device_is_shared;
     struct claim claim;
     unsigned claim_users; /* Back-to-back traces overlap, and share the claim. */
-    bool stuck;           /* A stop was never confirmed, so the GPU may still be tracing. */
+    _Atomic bool stuck;   /* A stop was never confirmed, so the GPU may still be tracing. */
 
     /* Guarded by the file's lock. */
     struct trace *running;
+    struct trace *next;                  /* Starts behind the stop of the running one. */
     struct drm_amdgpu_cs_chunk_dep gate; /* Our last job, which the next job of each ring must wait for. */
     uint64_t gate_number;
 };
@@ -35,7 +36,8 @@ bool tracer_describe(struct tracer *tracer, struct capture_device *device, struc
 /* Allocates everything and claims the GPU, but runs nothing on it. Needs a tracer_describe that succeeded. */
 struct trace *trace_create(struct tracer *tracer, const struct settings *settings, struct problem *problem);
 
-bool trace_start(struct trace *trace, struct problem *problem);
+/* A failure shows in trace_collect. */
+void trace_start(struct trace *trace);
 
 /* Stops behind the job that holds the last of that many ends of command buffers: the driver may submit on a thread of
  * its own, after the Vulkan call has returned. */

@@ -38,8 +38,9 @@ static int by_events(const void *first, const void *second)
 static struct pipeline_digest *find_pipeline(const struct digest *digest, uint64_t hash)
 {
     struct pipeline_digest key = {.hash = hash};
-    return digest->pipelines.count ? bsearch(&key, digest->pipelines.items, digest->pipelines.count, sizeof(key), by_hash)
-                                   : NULL;
+    return digest->pipelines.count
+               ? bsearch(&key, digest->pipelines.items, digest->pipelines.count, sizeof(key), by_hash)
+               : NULL;
 }
 
 /* A pipeline that was loaded in two layouts has each shader twice. */
@@ -87,7 +88,8 @@ static void add_up_stream(struct digest *digest, enum gpu_generation generation,
 {
     struct token_reader tokens;
     token_reader_init(&tokens, generation, stream->tokens, stream->size_bytes);
-    tokens.wanted_kinds = digest->markers.events || digest->markers.command_buffers ? 0 : TOKEN_KIND_BIT(TOKEN_USERDATA);
+    tokens.wanted_kinds =
+        digest->markers.events || digest->markers.command_buffers ? 0 : TOKEN_KIND_BIT(TOKEN_USERDATA);
     struct marker_reader markers = {0};
     struct pipeline_digest *bound[TOKEN_PIPES][2] = {{NULL}};
     struct marker marker;

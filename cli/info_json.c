@@ -1,9 +1,12 @@
 #include "cli/info.h"
 
 #include "common/summary.h"
+#include "common/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void add_queues(struct json_builder *json, const struct rgp_file *file, const struct digest *digest)
 {
@@ -11,7 +14,8 @@ static void add_queues(struct json_builder *json, const struct rgp_file *file, c
     json_add_number(json, json->root, "clock_calibrations", file->calibrations.count);
     json_object *queues = json_add_array(json, json->root, "queues");
     for (size_t i = 0; i < file->queues.count; i++) {
-        json_object *queue = summary_add_queue(json, queues, file->queues.items[i].queue_type, digest->queues[i].counts);
+        json_object *queue =
+            summary_add_queue(json, queues, file->queues.items[i].queue_type, digest->queues[i].counts);
         json_add_number(json, queue, "busy_ns", digest_nanoseconds(file, digest->queues[i].busy_ticks));
     }
 }
@@ -82,9 +86,13 @@ bool info_print_json(const char *path, const struct input *input, const struct d
     if (input->summary)
         json_add(&json, json.root, "summary", json_object_get(input->summary));
 
-    const char *text = json_build_text(&json);
-    if (text)
-        puts(text);
+    const char *built = json_build_text(&json);
+    char *text = built ? strdup(built) : NULL;
     json_builder_finish(&json);
-    return text != NULL;
+    /* The summary's strings are as they were in its file. */
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        puts(text_make_printable(line));
+    bool printed = text != NULL;
+    free(text);
+    return printed;
 }

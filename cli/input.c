@@ -65,7 +65,8 @@ static bool read_summary(struct input *input, const char *path, struct problem *
     }
     json_object_put(summary);
     if (written_bytes > input->size_bytes)
-        return problem_set(problem, "chunk at offset %zu: missing: the file ends here, but %s gives it %" PRIu64 " bytes",
+        return problem_set(problem,
+                           "chunk at offset %zu: missing: the file ends here, but %s gives it %" PRIu64 " bytes",
                            input->size_bytes, summary_path, written_bytes);
     log_line(LOG_WARNING, "%s: not the summary of this capture, so it is left out", summary_path);
     return true;

@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ARRAY(type)             \
-    struct {                    \
+#define ARRAY(type)              \
+    struct {                     \
         __typeof__(type) *items; \
-        size_t count, capacity; \
+        size_t count, capacity;  \
     }
 
 #define ARRAY_LENGTH(fixed) (sizeof(fixed) / sizeof((fixed)[0]))

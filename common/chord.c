@@ -13,17 +13,17 @@ static const struct {
     const char *name;
     uint32_t keysym;
 } named_keys[] = {
-    {"Ctrl", XKB_KEY_Control_L},     {"Control", XKB_KEY_Control_L},
-    {"Alt", XKB_KEY_Alt_L},          {"Shift", XKB_KEY_Shift_L},
-    {"Super", XKB_KEY_Super_L},      {"Win", XKB_KEY_Super_L},
-    {"Print", XKB_KEY_Print},        {"PrintScreen", XKB_KEY_Print},
-    {"Pause", XKB_KEY_Pause},        {"ScrollLock", XKB_KEY_Scroll_Lock},
-    {"Insert", XKB_KEY_Insert},      {"Delete", XKB_KEY_Delete},
-    {"Home", XKB_KEY_Home},          {"End", XKB_KEY_End},
-    {"PageUp", XKB_KEY_Page_Up},     {"PageDown", XKB_KEY_Page_Down},
-    {"Space", XKB_KEY_space},        {"Tab", XKB_KEY_Tab},
-    {"Enter", XKB_KEY_Return},       {"Return", XKB_KEY_Return},
-    {"Escape", XKB_KEY_Escape},      {"Esc", XKB_KEY_Escape},
+    {"Ctrl", XKB_KEY_Control_L},      {"Control", XKB_KEY_Control_L},
+    {"Alt", XKB_KEY_Alt_L},           {"Shift", XKB_KEY_Shift_L},
+    {"Super", XKB_KEY_Super_L},       {"Win", XKB_KEY_Super_L},
+    {"Print", XKB_KEY_Print},         {"PrintScreen", XKB_KEY_Print},
+    {"Pause", XKB_KEY_Pause},         {"ScrollLock", XKB_KEY_Scroll_Lock},
+    {"Insert", XKB_KEY_Insert},       {"Delete", XKB_KEY_Delete},
+    {"Home", XKB_KEY_Home},           {"End", XKB_KEY_End},
+    {"PageUp", XKB_KEY_Page_Up},      {"PageDown", XKB_KEY_Page_Down},
+    {"Space", XKB_KEY_space},         {"Tab", XKB_KEY_Tab},
+    {"Enter", XKB_KEY_Return},        {"Return", XKB_KEY_Return},
+    {"Escape", XKB_KEY_Escape},       {"Esc", XKB_KEY_Escape},
     {"Backspace", XKB_KEY_BackSpace}, {"Plus", XKB_KEY_plus},
 };
 

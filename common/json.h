@@ -22,7 +22,8 @@ json_object *json_add_object(struct json_builder *json, json_object *parent, con
 json_object *json_add_array(struct json_builder *json, json_object *parent, const char *key);
 void json_add_number(struct json_builder *json, json_object *parent, const char *key, uint64_t number);
 void json_add_flag(struct json_builder *json, json_object *parent, const char *key, bool flag);
-PRINTF_LIKE(4) void json_add_text(struct json_builder *json, json_object *parent, const char *key, const char *format, ...);
+PRINTF_LIKE(4)
+void json_add_text(struct json_builder *json, json_object *parent, const char *key, const char *format, ...);
 
 /* Lives as long as the builder. */
 const char *json_build_text(struct json_builder *json);

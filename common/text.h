@@ -22,5 +22,6 @@ struct nearest_word {
 };
 void nearest_word_offer(struct nearest_word *nearest, const char *word);
 
-/* Replaces control characters and invalid UTF-8 with '?', so that the text is valid JSON and cannot drive a terminal. */
+/* Replaces control characters and invalid UTF-8 with '?', so that the text is valid JSON and cannot drive a terminal.
+ */
 char *text_make_printable(char *text);

@@ -126,8 +126,9 @@ bool device_setup(struct device *device, VkPhysicalDevice physical, struct devic
     const struct instance *instance = instance_from(physical);
     VkDeviceCreateInfo *info = &request->info;
     offered_list offered = {0};
-    bool whole = extension_list_init(&request->extensions, info->ppEnabledExtensionNames, info->enabledExtensionCount) &&
-                 list_offered(instance, physical, &offered) && list_queues(device, instance, physical, info);
+    bool whole =
+        extension_list_init(&request->extensions, info->ppEnabledExtensionNames, info->enabledExtensionCount) &&
+        list_offered(instance, physical, &offered) && list_queues(device, instance, physical, info);
     if (whole) {
         struct device_abilities *can = &device->can;
         describe(device, instance, physical, &offered);

@@ -23,40 +23,40 @@ typedef unsigned long Window, VisualID;
     X(CreateXlibSurfaceKHR)                         \
     X(DestroySurfaceKHR)
 
-#define DEVICE_CALLS(X)           \
-    X(DestroyDevice)              \
-    X(GetDeviceQueue)             \
-    X(GetDeviceQueue2)            \
-    X(QueueSubmit)                \
-    X(QueueSubmit2)               \
-    X(QueueSubmit2KHR)            \
-    X(QueueBindSparse)            \
-    X(QueuePresentKHR)            \
-    X(DestroyPipeline)            \
-    X(BeginCommandBuffer)         \
-    X(EndCommandBuffer)           \
-    X(CmdBeginRendering)          \
-    X(CmdBeginRenderingKHR)       \
-    X(CmdExecuteCommands)         \
-    X(CreateCommandPool)          \
-    X(DestroyCommandPool)         \
-    X(AllocateCommandBuffers)     \
-    X(CreateQueryPool)            \
-    X(DestroyQueryPool)           \
-    X(ResetQueryPoolEXT)          \
-    X(GetQueryPoolResults)        \
-    X(CmdResetQueryPool)          \
-    X(CmdWriteTimestamp)          \
-    X(CmdWriteBufferMarkerAMD)    \
-    X(GetCalibratedTimestampsEXT) \
-    X(CreateFence)                \
-    X(DestroyFence)               \
-    X(WaitForFences)              \
-    X(CreateBuffer)               \
-    X(DestroyBuffer)              \
+#define DEVICE_CALLS(X)            \
+    X(DestroyDevice)               \
+    X(GetDeviceQueue)              \
+    X(GetDeviceQueue2)             \
+    X(QueueSubmit)                 \
+    X(QueueSubmit2)                \
+    X(QueueSubmit2KHR)             \
+    X(QueueBindSparse)             \
+    X(QueuePresentKHR)             \
+    X(DestroyPipeline)             \
+    X(BeginCommandBuffer)          \
+    X(EndCommandBuffer)            \
+    X(CmdBeginRendering)           \
+    X(CmdBeginRenderingKHR)        \
+    X(CmdExecuteCommands)          \
+    X(CreateCommandPool)           \
+    X(DestroyCommandPool)          \
+    X(AllocateCommandBuffers)      \
+    X(CreateQueryPool)             \
+    X(DestroyQueryPool)            \
+    X(ResetQueryPoolEXT)           \
+    X(GetQueryPoolResults)         \
+    X(CmdResetQueryPool)           \
+    X(CmdWriteTimestamp)           \
+    X(CmdWriteBufferMarkerAMD)     \
+    X(GetCalibratedTimestampsEXT)  \
+    X(CreateFence)                 \
+    X(DestroyFence)                \
+    X(WaitForFences)               \
+    X(CreateBuffer)                \
+    X(DestroyBuffer)               \
     X(GetBufferMemoryRequirements) \
-    X(AllocateMemory)             \
-    X(FreeMemory)                 \
+    X(AllocateMemory)              \
+    X(FreeMemory)                  \
     X(BindBufferMemory)
 
 #define DISPATCH_MEMBER(name) PFN_vk##name name;

@@ -53,7 +53,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInst
     if (lifetime || !handle)
         return lifetime;
     PFN_vkVoidFunction ours = FIND(surface_calls, name);
-    return choose(ours ? ours : FIND(device_calls, name), instance_from(handle)->next.GetInstanceProcAddr(handle, name));
+    return choose(ours ? ours : FIND(device_calls, name),
+                  instance_from(handle)->next.GetInstanceProcAddr(handle, name));
 }
 
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL

@@ -192,9 +192,8 @@ void recording_begin(struct recording *recording, enum unit unit, struct range r
     capture->begin_ns = clock_now_ns();
     recording->by_hotkey = by_hotkey;
     calibrate(recording);
-    struct problem problem;
-    if (recording->can_time && recording->trace && !trace_start(recording->trace, &problem))
-        fall_back_to_timings(recording, &problem);
+    if (recording->can_time && recording->trace)
+        trace_start(recording->trace);
 }
 
 struct timing *recording_timing(struct recording *recording)

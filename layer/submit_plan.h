@@ -7,4 +7,5 @@
 const VkSubmitInfo *plan_submit(struct timed_call *call, uint32_t count, const VkSubmitInfo *batches);
 const VkSubmitInfo2 *plan_submit2(struct timed_call *call, uint32_t count, const VkSubmitInfo2 *batches);
 
-void plan_semaphores(struct timed_call *call, enum queue_event_type type, uint32_t count, const VkSemaphore *semaphores);
+void plan_semaphores(struct timed_call *call, enum queue_event_type type, uint32_t count,
+                     const VkSemaphore *semaphores);

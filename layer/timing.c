@@ -137,7 +137,8 @@ static bool read_events(const struct timing *timing, struct capture *capture, st
         reference = reference ? reference : event.gpu_ticks[0];
         for (unsigned i = 0; i < 2; i++)
             if (event.gpu_ticks[i])
-                event.gpu_ticks[i] = unwrap(event.gpu_ticks[i], device->queues.items[event.queue].timestamp_bits, reference);
+                event.gpu_ticks[i] =
+                    unwrap(event.gpu_ticks[i], device->queues.items[event.queue].timestamp_bits, reference);
         if (!ARRAY_PUSH(&capture->events, event))
             return problem_no_memory(problem);
     }

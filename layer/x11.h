@@ -6,30 +6,30 @@
 #include <xcb/xcb.h>
 #include <xcb/xinput.h>
 
-#define XCB_CALLS(X)                       \
-    X(xcb_connect)                         \
-    X(xcb_disconnect)                      \
-    X(xcb_connection_has_error)            \
-    X(xcb_get_file_descriptor)             \
-    X(xcb_get_setup)                       \
-    X(xcb_setup_roots_iterator)            \
-    X(xcb_flush)                           \
-    X(xcb_poll_for_event)                  \
-    X(xcb_get_keyboard_mapping)            \
-    X(xcb_get_keyboard_mapping_reply)      \
-    X(xcb_get_keyboard_mapping_keysyms)    \
-    X(xcb_get_input_focus)                 \
-    X(xcb_get_input_focus_reply)           \
-    X(xcb_query_pointer)                   \
-    X(xcb_query_pointer_reply)             \
-    X(xcb_query_tree)                      \
-    X(xcb_query_tree_reply)                \
-    X(xcb_input_xi_query_version)          \
-    X(xcb_input_xi_query_version_reply)    \
+#define XCB_CALLS(X)                    \
+    X(xcb_connect)                      \
+    X(xcb_disconnect)                   \
+    X(xcb_connection_has_error)         \
+    X(xcb_get_file_descriptor)          \
+    X(xcb_get_setup)                    \
+    X(xcb_setup_roots_iterator)         \
+    X(xcb_flush)                        \
+    X(xcb_poll_for_event)               \
+    X(xcb_get_keyboard_mapping)         \
+    X(xcb_get_keyboard_mapping_reply)   \
+    X(xcb_get_keyboard_mapping_keysyms) \
+    X(xcb_get_input_focus)              \
+    X(xcb_get_input_focus_reply)        \
+    X(xcb_query_pointer)                \
+    X(xcb_query_pointer_reply)          \
+    X(xcb_query_tree)                   \
+    X(xcb_query_tree_reply)             \
+    X(xcb_input_xi_query_version)       \
+    X(xcb_input_xi_query_version_reply) \
     X(xcb_input_xi_select_events)
 
 struct x11 {
-#define XCB_POINTER(name) __typeof__(name) *(name);
+#define XCB_POINTER(name) __typeof__(&(name)) name;
     XCB_CALLS(XCB_POINTER)
     xcb_connection_t *connection;
     xcb_window_t root;

@@ -37,4 +37,5 @@ enum pm4_edit_result {
 };
 
 /* Changes `ib` to the copy only when the result is PM4_EDITED. */
-enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking, enum pm4_ring ring, struct pm4_ib *ib);
+enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking, enum pm4_ring ring,
+                              struct pm4_ib *ib);

@@ -15,8 +15,8 @@ struct tracked_register {
 struct shader_state {
     const struct gpu_info *info;
     struct tracked_register sh[SHADER_STATE_REGISTERS], context[SHADER_STATE_REGISTERS];
-    uint32_t epoch;      /* Advances at each draw that follows a write to a watched register. */
-    bool changed[2];     /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
+    uint32_t epoch;  /* Advances at each draw that follows a write to a watched register. */
+    bool changed[2]; /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
     bool watched_sh[SHADER_STATE_REGISTERS], watched_context[SHADER_STATE_REGISTERS];
 };
 

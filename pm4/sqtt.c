@@ -37,8 +37,9 @@ struct status_registers {
 static const struct status_registers *status_registers(enum gpu_generation generation)
 {
     static const struct status_registers gfx9 = {
-        GFX9_SQ_THREAD_TRACE_MODE,         GFX9_SQ_THREAD_TRACE_WPTR,       GFX9_SQ_THREAD_TRACE_STATUS,
-        GFX9_SQ_THREAD_TRACE_CNTR,         GFX9_SQ_THREAD_TRACE_WPTR__WPTR, 0,
+        GFX9_SQ_THREAD_TRACE_MODE,         GFX9_SQ_THREAD_TRACE_WPTR,
+        GFX9_SQ_THREAD_TRACE_STATUS,       GFX9_SQ_THREAD_TRACE_CNTR,
+        GFX9_SQ_THREAD_TRACE_WPTR__WPTR,   0,
         GFX9_SQ_THREAD_TRACE_STATUS__BUSY, GFX9_SQ_THREAD_TRACE_STATUS__UTC_ERROR,
     };
     static const struct status_registers gfx10 = {

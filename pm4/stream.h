@@ -25,11 +25,11 @@ static inline void pm4_emit(struct pm4_stream *stream, const uint32_t *dwords, u
 }
 
 /* `flags` are header bits; the rest is the body. */
-#define PM4_PACKET(stream, opcode, flags, ...)                                  \
-    do {                                                                        \
-        uint32_t packet_[] = {0, __VA_ARGS__};                                  \
-        packet_[0] = pm4_header(opcode, sizeof(packet_) / 4 - 1) | (flags);     \
-        pm4_emit(stream, packet_, sizeof(packet_) / 4);                         \
+#define PM4_PACKET(stream, opcode, flags, ...)                              \
+    do {                                                                    \
+        uint32_t packet_[] = {0, __VA_ARGS__};                              \
+        packet_[0] = pm4_header(opcode, sizeof(packet_) / 4 - 1) | (flags); \
+        pm4_emit(stream, packet_, sizeof(packet_) / 4);                     \
     } while (0)
 
 /* From GFX10 the graphics ring may drop a write to a trace register without this bit. A compute ring hangs on it. */

@@ -71,9 +71,9 @@ static bool has_room(struct reader *reader, uint64_t count, size_t record_bytes)
            fault(reader, "%" PRIu64 " records do not fit at offset %zu", count, reader->at);
 }
 
-#define TAKE_RECORDS(reader, array, number)                                                         \
-    (has_room(reader, number, sizeof((array)->items[0])) &&                                         \
-     (!(number) || ((ARRAY_RESERVE(array, number) || problem_no_memory((reader)->problem)) &&       \
+#define TAKE_RECORDS(reader, array, number)                                                                \
+    (has_room(reader, number, sizeof((array)->items[0])) &&                                                \
+     (!(number) || ((ARRAY_RESERVE(array, number) || problem_no_memory((reader)->problem)) &&              \
                     take(reader, (array)->items + (array)->count, (number) * sizeof((array)->items[0])) && \
                     ((array)->count += (number), true))))
 
@@ -81,8 +81,8 @@ static bool read_asic(struct reader *reader)
 {
     struct rgp_file *file = reader->file;
     /* Older versions of the chunk end before the cache sizes. */
-    size_t known = reader->end - reader->at < sizeof(file->asic) ? offsetof(struct rgp_asic_info, reserved)
-                                                                 : sizeof(file->asic);
+    size_t known =
+        reader->end - reader->at < sizeof(file->asic) ? offsetof(struct rgp_asic_info, reserved) : sizeof(file->asic);
     if (!take(reader, &file->asic, known))
         return false;
     file->asic.name[sizeof(file->asic.name) - 1] = '\0';

@@ -160,9 +160,14 @@ static void add_timings(struct bytes *out, const struct capture *capture)
     }
     ARRAY_FOR_EACH (event, &capture->events) {
         struct rgp_queue_event record = {
-            event->type,   event->command_buffer_id, event->frame,
-            event->queue,  event->index_in_submit,   event->handle,
-            event->cpu_ns, {event->gpu_ticks[0], event->gpu_ticks[1]},
+            event->type,
+            event->command_buffer_id,
+            event->frame,
+            event->queue,
+            event->index_in_submit,
+            event->handle,
+            event->cpu_ns,
+            {event->gpu_ticks[0], event->gpu_ticks[1]},
         };
         bytes_add(out, &record, sizeof(record));
     }

@@ -26,13 +26,20 @@ void commands_begin_label(const struct device *device, VkCommandBuffer commands,
     device->begin_label(commands, &label);
 }
 
-static void submit1(VkQueue queue, const struct submission *submission, bool has_timelines)
+static void submit1(VkQueue queue, const struct submission *submission, const struct device_needs *needs)
 {
     VkPipelineStageFlags wait_stages[QUEUE_ROLE_COUNT];
     for (uint32_t i = 0; i < submission->waits.count; i++)
         wait_stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    static const uint32_t first_device_mask = 1;
+    static const VkDeviceGroupSubmitInfo one_command_buffer = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBufferDeviceMasks = &first_device_mask,
+    };
     VkTimelineSemaphoreSubmitInfo values = {
         .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .pNext = needs->device_group ? &one_command_buffer : NULL,
         .waitSemaphoreValueCount = submission->waits.count,
         .pWaitSemaphoreValues = submission->waits.values,
         .signalSemaphoreValueCount = submission->signals.count,
@@ -40,7 +47,7 @@ static void submit1(VkQueue queue, const struct submission *submission, bool has
     };
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .pNext = has_timelines ? &values : NULL,
+        .pNext = needs->side_queues || needs->device_group ? &values : NULL,
         .waitSemaphoreCount = submission->waits.count,
         .pWaitSemaphores = submission->waits.handles,
         .pWaitDstStageMask = wait_stages,
@@ -93,7 +100,7 @@ void commands_submit(const struct device *device, enum queue_role role, const st
     if (device->needs.submit2)
         submit2(device->queues[role].handle, submission);
     else
-        submit1(device->queues[role].handle, submission, device->needs.side_queues);
+        submit1(device->queues[role].handle, submission, &device->needs);
 }
 
 void semaphore_list_add(struct semaphore_list *list, VkSemaphore semaphore, uint64_t value)

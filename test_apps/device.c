@@ -14,7 +14,7 @@ static uint32_t api_version_for(const struct device_needs *needs)
 {
     if (needs->submit2 || needs->dynamic_rendering)
         return VK_API_VERSION_1_3;
-    return needs->side_queues ? VK_API_VERSION_1_2 : VK_API_VERSION_1_0;
+    return needs->side_queues || needs->device_group ? VK_API_VERSION_1_2 : VK_API_VERSION_1_0;
 }
 
 static void create_instance(struct device *device)
@@ -115,7 +115,7 @@ static void create_device(struct device *device)
     VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = version >= VK_API_VERSION_1_3 ? &features13 : NULL,
-        .timelineSemaphore = device->needs.side_queues,
+        .timelineSemaphore = device->needs.side_queues || device->needs.device_group,
     };
     const char *swapchain_extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     VkDeviceCreateInfo info = {

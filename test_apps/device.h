@@ -16,7 +16,8 @@ struct device_needs {
     bool presents;
     bool compute_only; /* The main queue is from a compute-only family, where there is one. */
     bool labels;
-    bool side_queues; /* Also enables timeline semaphores. */
+    bool side_queues;  /* Also enables timeline semaphores. */
+    bool device_group; /* Submits name their device, behind timeline values. */
     bool submit2;
     bool dynamic_rendering;
 };

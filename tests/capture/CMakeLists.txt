@@ -1,4 +1,4 @@
-pkg_check_modules(XCB_XTEST REQUIRED IMPORTED_TARGET xcb-xtest)
+pkg_check_modules(XCB_XTEST REQUIRED IMPORTED_TARGET xcb xcb-xtest)
 find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
 
 sqtt_test(capture_tests
@@ -6,4 +6,3 @@ sqtt_test(capture_tests
         refusals_test.cpp run_test.cpp selection_test.cpp
     LIBRARIES decode rgp_reader PkgConfig::XCB_XTEST ${CMAKE_DL_LIBS})
 target_compile_definitions(capture_tests PRIVATE LAVAPIPE_ICD="${LAVAPIPE_ICD}" CMAKE_COMMAND="${CMAKE_COMMAND}")
-target_precompile_headers(capture_tests PRIVATE layer_test.h)

@@ -7,7 +7,8 @@ using Content = OnEachMachine<LayerTest>;
 INSTANTIATE_TEST_SUITE_P(Each, Content,
                          testing::ValuesIn(machines("26.1", ONE_CHIP_OF_EACH_GENERATION,
                                                     machines("25.0", ONE_CHIP_OF_EACH_GENERATION,
-                                                             machines("22.3", {"vega10", "navi10", "navi21", "navi31"})))),
+                                                             machines("22.3",
+                                                                      {"vega10", "navi10", "navi21", "navi31"})))),
                          machine_name);
 
 static std::multiset<std::string> api_stages(const std::vector<rgp_shader> &shaders)
@@ -33,6 +34,10 @@ TEST_P(Content, VkcubeGivesADrawWithItsCode)
     ASSERT_TRUE(rgp.sound) << rgp.fault.reason;
     EXPECT_EQ(rgp.file.calibrations.count, 2u);
     EXPECT_THAT(queue_events(rgp, PRESENT_EVENT), SizeIs(1));
+    ASSERT_THAT(queue_events(rgp, COMMAND_BUFFER_EVENT), SizeIs(1));
+    ASSERT_THAT(rgp.markers(MARKER_COMMAND_BUFFER_START), SizeIs(1));
+    EXPECT_EQ(FIELD_OF(MARKER_COMMAND_BUFFER_ID, rgp.markers(MARKER_COMMAND_BUFFER_START)[0].words[0]),
+              queue_events(rgp, COMMAND_BUFFER_EVENT)[0].command_buffer_id);
     size_t draws = 0;
     uint64_t bound = 0;
     for (const marker &marker : rgp.markers()) {
@@ -77,7 +82,8 @@ TEST_P(Content, EveryDrawAndDispatchHasItsEventAndItsBind)
             indexed += FIELD_OF(MARKER_EVENT_TYPE, event.words[0]) == EVENT_DRAW_INDEXED;
         EXPECT_EQ(indexed, 10u);
         EXPECT_THAT(rgp.markers(MARKER_EVENT), testing::Contains(testing::Truly([](const marker &event) {
-                        return event.word_count == 6 && event.words[3] == 3 && event.words[4] == 2 && event.words[5] == 1;
+                        return event.word_count == 6 && event.words[3] == 3 && event.words[4] == 2 &&
+                               event.words[5] == 1;
                     })));
 
         std::set<std::string> pixel_code;

@@ -15,8 +15,8 @@ class Installed : public OnEachMachine<LayerTest>
     size_t captures_with(const Words &env) const
     {
         size_t before = rgp_files().size();
-        Outcome outcome = simulate(TRIANGLE, Words{"XDG_DATA_DIRS=" + scratch.path("moved here/share"),
-                                                   "VK_SQTT_CAPTURE_FRAMES=5"} + env);
+        Outcome outcome = simulate(
+            TRIANGLE, Words{"XDG_DATA_DIRS=" + scratch.path("moved here/share"), "VK_SQTT_CAPTURE_FRAMES=5"} + env);
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         EXPECT_THAT(messages(outcome), SizeIs(rgp_files().size() - before));
         return rgp_files().size() - before;
@@ -47,7 +47,7 @@ TEST_P(Installed, TheDisableVariableWinsWhateverItsValue)
 
 TEST_P(Installed, TheCommandFindsItsOwnLayer)
 {
-    Words inside{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", machine.radv, "--"};
+    Words inside{SIMULATE, "--build", BUILD_DIR, "--radv", machine.radv, "--"};
     Outcome outcome = scratch.run(Words{"moved here/bin/sqtt", "run", "--frames", "5", "--"} + inside + TRIANGLE,
                                   environment() + Words{"VK_LOADER_DEBUG=layer"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;

@@ -28,7 +28,8 @@ inline Words messages(const Outcome &outcome)
 inline size_t count_lines(const std::string &text, const std::string &prefix)
 {
     Words lines = lines_of(text);
-    return std::count_if(lines.begin(), lines.end(), [&](const std::string &line) { return line.rfind(prefix, 0) == 0; });
+    return std::count_if(lines.begin(), lines.end(),
+                         [&](const std::string &line) { return line.rfind(prefix, 0) == 0; });
 }
 
 class LayerTest : public Simulation
@@ -74,8 +75,8 @@ class LayerTest : public Simulation
 
     void expect_valid_summary() const
     {
-        Outcome checked = scratch.run({"/usr/bin/python3", "-m", "jsonschema", "-i", "capture.json",
-                                       SOURCE_DIR "/json/summary.schema.json"});
+        Outcome checked = scratch.run(
+            {"/usr/bin/python3", "-m", "jsonschema", "-i", "capture.json", SOURCE_DIR "/json/summary.schema.json"});
         EXPECT_EQ(checked.status, 0) << checked.err;
     }
 };

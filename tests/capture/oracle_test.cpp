@@ -42,7 +42,8 @@ static Words radv_sequence(const Words &job, bool is_start)
 
     /* The counters' set-up lies between the SQG events and the selection of the first traced engine. */
     auto events = std::find_if(kept.begin(), kept.end(), [](auto &line) { return matches(line, "^reg 311[02]0 "); });
-    auto first = std::find_if(events, kept.end(), [](auto &line) { return matches(line, "^reg (30cdc|08d04|367a4|36798) "); });
+    auto first =
+        std::find_if(events, kept.end(), [](auto &line) { return matches(line, "^reg (30cdc|08d04|367a4|36798) "); });
     if (first != kept.end())
         kept.erase(events + 1, first - 1);
     return kept;
@@ -71,7 +72,8 @@ static void expect_same_sequences(const std::string &our_effects, const Words &s
     EXPECT_EQ(our_sequence(job_with(our_effects, "event 33"), true), radv_sequence(start, true));
     /* On GFX11.0 RADV takes the base off the write pointer with a GPU atomic, which PAL forbids on some memory. We
      * subtract on the CPU. */
-    stop.erase(std::remove_if(stop.begin(), stop.end(), [](auto &line) { return matches(line, "^atomic"); }), stop.end());
+    stop.erase(std::remove_if(stop.begin(), stop.end(), [](auto &line) { return matches(line, "^atomic"); }),
+               stop.end());
     Words ours = our_sequence(job_with(our_effects, "event 34"), false);
     EXPECT_GT(ours.size(), 12u);
     EXPECT_EQ(ours, radv_sequence(stop, false));
@@ -92,7 +94,8 @@ static void expect_same_description(const RgpCapture &ours, const RgpCapture &th
             << "at byte " << offset << " of the description";
     ASSERT_EQ(ours.file.streams.count, theirs.file.streams.count);
     for (size_t i = 0; i < ours.file.streams.count; i++)
-        EXPECT_EQ(memcmp(&ours.file.streams.items[i].desc, &theirs.file.streams.items[i].desc, sizeof(rgp_sqtt_desc)), 0);
+        EXPECT_EQ(memcmp(&ours.file.streams.items[i].desc, &theirs.file.streams.items[i].desc, sizeof(rgp_sqtt_desc)),
+                  0);
 }
 
 using LiveRadv = OnEachMachine<LayerTest>;
@@ -122,24 +125,29 @@ TEST_P(LiveRadv, MasksInstructionTokensAsWeDo)
     expect_same_sequences(effects(), start, stop);
 }
 
-static std::multimap<std::string, rgp_shader> shaders_by_code(const RgpCapture &capture)
+static std::multimap<std::string, rgp_shader> bound_shaders(const RgpCapture &capture, const std::string &effects)
 {
     std::multimap<std::string, rgp_shader> shaders;
-    for (const rgp_code_object &object : items_of(capture.file.code_objects))
-        for (const rgp_shader &shader : items_of(object.shaders))
-            shaders.emplace(std::string((const char *)shader.code, shader.size_bytes), shader);
+    for (const rgp_pso_correlation &correlation : items_of(capture.file.correlations)) {
+        char bind[32];
+        snprintf(bind, sizeof(bind), "userdata %08x", uint32_t(correlation.api_hash));
+        if (effects.find(bind) < effects.find("event 34"))
+            for (const rgp_shader &shader : capture.shaders_of(correlation.api_hash))
+                shaders.emplace(std::string((const char *)shader.code, shader.size_bytes), shader);
+    }
     return shaders;
 }
 
-/* Ours also has the driver's internal shaders, which RADV leaves out. */
+/* RADV also stores pipelines that the frame never binds, such as that of its staging copy. */
 TEST_P(LiveRadv, HasTheShaderCodeThatWeRead)
 {
     for (const Words &program : {DRAWS, VKCUBE}) {
         RgpCapture theirs(trace_with_radv(program).out);
+        auto their_shaders = bound_shaders(theirs, effects());
         std::string name = program == DRAWS ? "draws" : "cube";
         capture(program, {"FRAMES=4", "OUTPUT_NAME=" + name});
         RgpCapture ours(rgp_bytes(name));
-        auto our_shaders = shaders_by_code(ours), their_shaders = shaders_by_code(theirs);
+        auto our_shaders = bound_shaders(ours, effects());
         EXPECT_GE(their_shaders.size(), 2u);
         for (const auto &[code, expected] : their_shaders) {
             auto found = our_shaders.find(code);

@@ -83,6 +83,15 @@ TEST_P(Queues, TheStopWaitsForTheDriversSubmitThread)
     expect_ids_agree(rgp);
 }
 
+TEST_P(Queues, TheNextStartWaitsForThatStop)
+{
+    capture(DRAWS, {"SUBMITS=3,4", "OUTPUT_NAME={range}"}, {"MESA_VK_ENABLE_SUBMIT_THREAD=true"});
+    for (const char *name : {"submit3", "submit4"}) {
+        EXPECT_EQ(summary("/status", name), "complete");
+        expect_ids_agree(RgpCapture(rgp_bytes(name)));
+    }
+}
+
 TEST_P(Queues, ARetriedSubmissionIsMarkedOnce)
 {
     capture(DRAWS, {"FRAMES=4", "OUTPUT_NAME=plain"});

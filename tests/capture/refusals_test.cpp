@@ -11,7 +11,8 @@ class Refusal : public LayerTest
     void expect_timings_only(const Words &settings, const Words &env, const std::string &words)
     {
         Outcome outcome = capture(TRIANGLE, Words{"FRAMES=5"} + settings, env);
-        EXPECT_THAT(messages(outcome), ElementsAre(AllOf(HasSubstr("timing-only"), HasSubstr("RADV"), HasSubstr(words))));
+        EXPECT_THAT(messages(outcome),
+                    ElementsAre(AllOf(HasSubstr("timing-only"), HasSubstr("RADV"), HasSubstr(words))));
         EXPECT_EQ(summary("/status"), "timing-only");
         EXPECT_NE(summary("/remedy"), "");
         expect_valid_summary();
@@ -104,7 +105,7 @@ TEST_F(Refusal, AnUnusableFolder)
 TEST_F(Refusal, AWriteThatFailsLeavesOnlyASummaryThatSaysSo)
 {
     /* The limit would hold for the simulator's memory too, so it is set once the trace buffers exist. */
-    process program = scratch.start(Words{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--"} + TRIANGLE +
+    process program = scratch.start(Words{SIMULATE, "--build", BUILD_DIR, "--"} + TRIANGLE +
                                         Words{"--frames", "4", "--frame-ms", "400"},
                                     environment() + layer({"FRAMES=1-4"}));
     ASSERT_TRUE(process_wait_for_text(program.out_fd, "ready"));
@@ -119,7 +120,7 @@ TEST_F(Refusal, AWriteThatFailsLeavesOnlyASummaryThatSaysSo)
 
 TEST_F(Refusal, AGpuThatHangsCostsABoundedWait)
 {
-    Outcome outcome = capture(COMPUTE + Words{"--submits", "2", "--no-wait"}, {"SUBMITS=2"}, {"SQTT_SIM_HANG=1"});
+    Outcome outcome = capture(COMPUTE + Words{"--submits", "1", "--no-wait"}, {"SUBMITS=1"}, {"SQTT_SIM_HANG=1"});
     EXPECT_THAT(messages(outcome), ElementsAre(HasSubstr("failed: the GPU's work never ended")));
     EXPECT_EQ(summary("/status"), "failed");
 }

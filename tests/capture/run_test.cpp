@@ -12,8 +12,8 @@ class SqttRun : public LayerTest
 
 TEST_F(SqttRun, Captured)
 {
-    Outcome outcome = run({"--frames", "5", "--output-dir=out", "--output_name", "x"},
-                          {"sh", "-c", TRIANGLE[0] + "; exit"});
+    Outcome outcome =
+        run({"--frames", "5", "--output-dir=out", "--output_name", "x"}, {"sh", "-c", TRIANGLE[0] + "; exit"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(outcome.out, "ready\nframes 10\n");
     EXPECT_EQ(summary("/status", "out/x"), "complete");

@@ -1,8 +1,7 @@
 #include "tests/decode/traces.h"
 
-#include "tests/harness/harness.h"
+#include "tests/harness/rgp_capture.h"
 
-#include <cstring>
 #include <map>
 
 namespace fs = std::filesystem;
@@ -24,21 +23,6 @@ static gpu_generation generation_of(const std::string &folder)
     return *found;
 }
 
-static std::vector<std::string> streams_of_rgp(const std::string &file)
-{
-    auto word_at = [&](size_t offset) {
-        uint32_t word;
-        memcpy(&word, &file.at(offset + 3) - 3, sizeof(word));
-        return word;
-    };
-    std::vector<std::string> streams;
-    for (size_t chunk = word_at(16); chunk < file.size(); chunk += std::max(word_at(chunk + 8), 16u)) {
-        if (file[chunk] == 2) /* SQTT_DATA: the offset and size of the stream follow the chunk header. */
-            streams.push_back(file.substr(word_at(chunk + 16), word_at(chunk + 20)));
-    }
-    return streams;
-}
-
 /* A table of waves is named after the dispatch alone, without the stream's engine. */
 static std::string stem_of(fs::path stream)
 {
@@ -55,9 +39,11 @@ std::vector<Trace> real_traces()
         if (file.extension() == ".sqtt") {
             traces.push_back({stem_of(file), generation_of(folder.filename()), read_file(file)});
         } else if (file.extension() == ".rgp") {
-            int engine = 0;
-            for (const std::string &bytes : streams_of_rgp(read_file(file)))
-                traces.push_back({folder / ("se" + std::to_string(engine++)), generation_of(folder.filename()), bytes});
+            RgpCapture capture(read_file(file));
+            EXPECT_TRUE(capture.sound) << capture.fault.reason;
+            for (const rgp_stream &stream : items_of(capture.file.streams))
+                traces.push_back({folder / ("se" + std::to_string(stream.desc.engine)), capture.file.generation,
+                                  std::string(stream.tokens, stream.tokens + stream.size_bytes)});
         }
     }
     return traces;

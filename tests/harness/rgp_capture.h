@@ -74,7 +74,8 @@ struct RgpCapture {
 inline std::string json_at(const std::string &text, const std::string &pointer)
 {
     json_object *root = json_tokener_parse(text.c_str()), *value = nullptr;
-    std::string found = root && json_pointer_get(root, pointer.c_str(), &value) == 0 ? json_object_get_string(value) : "";
+    std::string found =
+        root && json_pointer_get(root, pointer.c_str(), &value) == 0 ? json_object_get_string(value) : "";
     json_object_put(root);
     return found;
 }

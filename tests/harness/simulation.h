@@ -9,6 +9,8 @@
 #include <regex>
 #include <unistd.h>
 
+inline const std::string SIMULATE = SOURCE_DIR "/scripts/simulate";
+
 /* Libraries built with a sanitizer need its runtime first, in programs that were not. The drivers leak. */
 inline Words sanitizer_environment()
 {
@@ -85,14 +87,13 @@ class Simulation : public testing::Test
 
     Words environment() const
     {
-        return Words{"DISPLAY=" + display.name, "MESA_SHADER_CACHE_DISABLE=true"} +
-               sanitizer_environment();
+        return Words{"DISPLAY=" + display.name, "MESA_SHADER_CACHE_DISABLE=true"} + sanitizer_environment();
     }
 
     /* The simulator's logs go to the files "effects" and "tokens". */
     Outcome simulate(const Words &program, const Words &env = {}) const
     {
-        Words command{SOURCE_DIR "/scripts/simulate", "--build", BUILD_DIR, "--radv", machine.radv, "--chip", machine.chip};
+        Words command{SIMULATE, "--build", BUILD_DIR, "--radv", machine.radv, "--chip", machine.chip};
         return scratch.run(command + Words{"--"} + program,
                            environment() + Words{"SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"} + env);
     }
@@ -105,9 +106,9 @@ class Simulation : public testing::Test
         std::filesystem::remove(scratch.path(name));
         std::filesystem::create_symlink(program[0], scratch.path(name));
         program[0] = scratch.path(name);
-        Outcome outcome = simulate(program, env + (machine.radv == "22.3"
-                                                       ? Words{"RADV_THREAD_TRACE=3"}
-                                                       : Words{"MESA_VK_TRACE=rgp", "MESA_VK_TRACE_FRAME=3"}));
+        Outcome outcome =
+            simulate(program, env + (machine.radv == "22.3" ? Words{"RADV_THREAD_TRACE=3"}
+                                                            : Words{"MESA_VK_TRACE=rgp", "MESA_VK_TRACE_FRAME=3"}));
         std::smatch saved;
         if (std::regex_search(outcome.err, saved, std::regex("saved to '(/tmp/" + name + "_.*)'"))) {
             outcome.out = read_file(saved[1]);

@@ -1,0 +1,134 @@
+#include "tests/harness/harness.h"
+
+extern "C" {
+#include "common/settings.h"
+#include "common/text.h"
+}
+
+using testing::HasSubstr;
+
+struct Parsed : settings {
+    explicit Parsed(const Words &variables)
+    {
+        Words texts;
+        std::vector<char *> environment;
+        for (const std::string &variable : variables)
+            texts.push_back(variable.find("_CAPTURE") == std::string::npos ? SETTING_PREFIX + variable : variable);
+        for (std::string &text : texts)
+            environment.push_back(text.data());
+        environment.push_back(nullptr);
+        settings_init(this);
+        settings_read_environment(this, environment.data());
+    }
+    Parsed(const Parsed &) = delete;
+    ~Parsed()
+    {
+        settings_finish(this);
+    }
+
+    std::string frames() const
+    {
+        std::string text;
+        for (size_t i = 0; i < ranges[UNIT_FRAME].count; i++)
+            text += range_name(UNIT_FRAME, ranges[UNIT_FRAME].items[i], false).text + std::string(";");
+        return text;
+    }
+
+    std::string mistake() const
+    {
+        return mistakes.count ? mistakes.items[0].reason : "";
+    }
+};
+
+TEST(Settings, Defaults)
+{
+    Parsed parsed({"VK_SQTT_CAPTURE=1", "FRAMES=", "DETAIL= \r"});
+    EXPECT_EQ(parsed.mistake(), "");
+    EXPECT_EQ(parsed.frames(), "");
+    EXPECT_EQ(parsed.detail, DETAIL_INSTRUCTIONS);
+    EXPECT_EQ(parsed.buffer_mib, 32u);
+    EXPECT_EQ(parsed.hotkey.keysym, uint32_t{'c'});
+    EXPECT_EQ(parsed.hotkey.modifiers, CHORD_CTRL | CHORD_ALT);
+}
+
+TEST(Settings, ListsAreTheSameHoweverTheyAreTyped)
+{
+    for (const char *typed : {"FRAMES=100,500-502", "FRAMES= 500 - 502 , 100 ,\r\n", "frames=100,100,0500-502",
+                              "FRAMES=\"100,500-502\"", "FRAMES =100,500-502"})
+        EXPECT_EQ(Parsed({typed}).frames(), "frame 100;frames 500-502;") << typed;
+}
+
+TEST(Settings, ABadListIsNamedAndCapturesNothing)
+{
+    std::string too_many = "1";
+    for (int frame = 2; frame <= RANGES_MAX + 1; frame++)
+        too_many += "," + std::to_string(frame);
+    const std::pair<std::string, const char *> cases[] = {
+        {"abc", "expected numbers"}, {"0", "starts at 1"},        {"5,100-", "both ends"},
+        {"-5", "both ends"},         {"9-5", "as in 5-9"},        {"1-5,5", "two items hold 5"},
+        {"5 6", "expected numbers"}, {"1.5", "expected numbers"}, {"99999999999999999999", "expected numbers"},
+        {too_many, "at most 10000"},
+    };
+    for (const auto &[typed, words] : cases) {
+        Parsed parsed({"FRAMES=" + typed});
+        EXPECT_THAT(parsed.mistake(), HasSubstr(words));
+        EXPECT_EQ(parsed.frames(), "");
+    }
+}
+
+TEST(Settings, MistakesNameTheNearestForm)
+{
+    EXPECT_THAT(Parsed({"OUTPUTDIR=x"}).mistake(), HasSubstr("nearest: VK_SQTT_CAPTURE_OUTPUT_DIR"));
+    EXPECT_THAT(Parsed({"DISABLED=1"}).mistake(), HasSubstr("nearest: VK_SQTT_CAPTURE_DISABLE"));
+    EXPECT_THAT(Parsed({"CLOCKS=peek"}).mistake(), HasSubstr("nearest: peak"));
+    EXPECT_THAT(Parsed({"HOTKEY=Ctlr+C"}).mistake(), HasSubstr("nearest: Ctrl"));
+    EXPECT_THAT(Parsed({"HOTKEY=F99"}).mistake(), HasSubstr("F1 to F24"));
+    EXPECT_THAT(Parsed({"HOTKEY=A+B"}).mistake(), HasSubstr("one key"));
+    EXPECT_THAT(Parsed({"HOTKEY=Ctrl"}).mistake(), HasSubstr("needs a key"));
+    EXPECT_THAT(Parsed({"BUFFER_MIB=0"}).mistake(), HasSubstr("from 1 to 2000"));
+    EXPECT_THAT(Parsed({"OUTPUT_NAME=../x"}).mistake(), HasSubstr("no slash"));
+    EXPECT_THAT(Parsed({"OUTPUT_NAME={frames}"}).mistake(), HasSubstr("{frame}"));
+    EXPECT_THAT(Parsed({"OUTPUT_NAME={pid"}).mistake(), HasSubstr("{pid}"));
+}
+
+TEST(Settings, ABadValueGivesWayToACautiousOne)
+{
+    Parsed parsed({"HOTKEY=Ctrl+C+", "DETAIL=all", "BUFFER_MIB=1e9", "OUTPUT_NAME={x}"});
+    EXPECT_EQ(parsed.mistakes.count, 4u);
+    EXPECT_EQ(parsed.hotkey.keysym, 0u);
+    EXPECT_EQ(parsed.detail, DETAIL_TIMING);
+    EXPECT_EQ(parsed.buffer_mib, 32u);
+    EXPECT_STREQ(parsed.output_name, "{process}_{range}");
+}
+
+TEST(Settings, NamesAreExpandedAndStayShortAndPrintable)
+{
+    name_values values{"game\x1b\xff.exe", 42, UNIT_SUBMIT, {7, 9}, {}};
+    values.time.tm_year = 127;
+    values.time.tm_mday = 2;
+    values.time.tm_hour = 13;
+    char name[OUTPUT_NAME_MAX + 1];
+    problem mistake;
+    ASSERT_TRUE(name_template_expand(name, "{process} {PID} {range} {frame} {date} {time}", &values, &mistake));
+    EXPECT_STREQ(name, "game??.exe 42 submits7-9 7 2027-01-02 13-00-00");
+
+    std::string long_name(255, 'x');
+    values.process = long_name.c_str();
+    ASSERT_TRUE(name_template_expand(name, "{process}{process}", &values, &mistake));
+    EXPECT_EQ(strlen(name), size_t{OUTPUT_NAME_MAX});
+}
+
+TEST(Settings, OnlyValidPrintableUtf8Survives)
+{
+    std::string text = "é€😀 \n\x7f \xc2\x9b \xc0\xaf \xed\xa0\x80 \xe2\x82";
+    EXPECT_STREQ(text_make_printable(text.data()), "é€😀 ?? ?? ?? ??? ??");
+}
+
+TEST(Settings, TheManualListsEachWithItsDefault)
+{
+    std::string manual = read_file(SOURCE_DIR "/docs/settings.md");
+    for (const setting *entry = setting_table; entry < setting_table + setting_count; entry++) {
+        std::string standard = *entry->standard ? "`" + std::string(entry->standard) + "`" : "none";
+        EXPECT_THAT(manual, HasSubstr("| `" + std::string(entry->name) + "` | " + standard + " |"));
+    }
+}
