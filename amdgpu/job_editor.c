@@ -61,7 +61,7 @@ int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, con
     *editor = (struct job_editor){
         .tapped = tapped,
         .device = device,
-        .editor = {read_ib, next_block, editor, tapped->anchor_address & GPU_ADDRESS_MASK},
+        .editor = {read_ib, next_block, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
         .code = {.file = tapped->file, .shader_releases = shader_releases},
         .next_spare_index = MARKER_COMMAND_BUFFER_INDEX_LIMIT - 1,
     };

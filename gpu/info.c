@@ -38,7 +38,7 @@ static bool derive_compute_units(struct gpu_info *info)
         working_engines += cus > cus_before || info->generation < GPU_GFX10_3;
         traceable |= gpu_engine_traceable(info, engine);
     }
-    if (!traceable)
+    if (!traceable || !working_engines || !arrays)
         return false;
 
     uint32_t cus_per_unit = info->generation >= GPU_GFX10 ? 2 : 1;

@@ -101,7 +101,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, con
     DEVICE_CALLS(LOAD_DEVICE_CALL)
     LOAD_DEVICE_CALL(DestroyShaderEXT)
     device->handle = *handle;
-    device->pid = creator_pid = getpid();
+    device->pid = getpid();
+    creator_pid = device->pid;
     sequencer_init(&device->sequencer, device);
     handle_slot_bind(device->slot, *handle);
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -3,8 +3,8 @@
 
 /* vkQueueSubmit and vkQueueSubmit2 behind one signature. */
 struct submit {
-    PFN_vkQueueSubmit first_form;
-    PFN_vkQueueSubmit2 second_form;
+    bool is_second_form;
+    PFN_vkVoidFunction below;
     VkQueue queue;
     uint32_t count;
     const void *batches;
@@ -13,8 +13,9 @@ struct submit {
 
 static VkResult send(const struct submit *submit, const void *batches, VkFence fence)
 {
-    return submit->first_form ? submit->first_form(submit->queue, submit->count, batches, fence)
-                              : submit->second_form(submit->queue, submit->count, batches, fence);
+    if (submit->is_second_form)
+        return ((PFN_vkQueueSubmit2)submit->below)(submit->queue, submit->count, batches, fence);
+    return ((PFN_vkQueueSubmit)submit->below)(submit->queue, submit->count, batches, fence);
 }
 
 /* These leave everything as it was before the call. */
@@ -25,8 +26,8 @@ static bool is_out_of_memory(VkResult result)
 
 static VkResult send_timed(const struct device *device, const struct submit *submit, struct timed_call *call)
 {
-    const void *planned = submit->first_form ? (const void *)plan_submit(call, submit->count, submit->batches)
-                                             : (const void *)plan_submit2(call, submit->count, submit->batches);
+    const void *planned = !submit->is_second_form ? (const void *)plan_submit(call, submit->count, submit->batches)
+                                                  : (const void *)plan_submit2(call, submit->count, submit->batches);
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (!call->failed)
         result = send(submit, planned, submit->fence ? submit->fence : call->fence);
@@ -58,8 +59,9 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_QueueSubmit(VkQueue queue, uint32_t count, 
     uint32_t command_buffers = 0;
     for (uint32_t i = 0; i < count; i++)
         command_buffers += batches[i].commandBufferCount;
-    return submit_and_count(device, &(struct submit){device->next.QueueSubmit, NULL, queue, count, batches, fence},
-                            command_buffers);
+    return submit_and_count(
+        device, &(struct submit){false, (PFN_vkVoidFunction)device->next.QueueSubmit, queue, count, batches, fence},
+        command_buffers);
 }
 
 static VkResult submit2(PFN_vkQueueSubmit2 below, VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches,
@@ -68,7 +70,8 @@ static VkResult submit2(PFN_vkQueueSubmit2 below, VkQueue queue, uint32_t count,
     uint32_t command_buffers = 0;
     for (uint32_t i = 0; i < count; i++)
         command_buffers += batches[i].commandBufferInfoCount;
-    return submit_and_count(device_from(queue), &(struct submit){NULL, below, queue, count, batches, fence},
+    return submit_and_count(device_from(queue),
+                            &(struct submit){true, (PFN_vkVoidFunction)below, queue, count, batches, fence},
                             command_buffers);
 }
 

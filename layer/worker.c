@@ -3,7 +3,11 @@
 #include "common/clock.h"
 
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 #include <utlist.h>
+
+#define WORKER_NICENESS 10
 
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
@@ -29,6 +33,9 @@ bool thread_join(pthread_t thread, uint64_t timeout_ns)
 static void *run_tasks(void *argument)
 {
     struct worker *worker = argument;
+    /* The program's threads come first, and this one inherits the priority of the one that presents. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, gettid(), WORKER_NICENESS);
     pthread_mutex_lock(&worker->lock);
     while (worker->tasks || !worker->stopping) {
         if (!worker->tasks) {

@@ -154,7 +154,7 @@ static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32
 {
     const uint32_t *begin = at, *skipped_end = at;
     bool draw_goes_on = false;
-    unit->work = NULL;
+    *unit = (struct unit){end, NULL};
     do {
         if (at == end)
             return refuse(edit, "merged draws run past the end of an IB");
@@ -219,7 +219,7 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
     const uint32_t *end = at + ib.dwords, *uncopied = at;
     *next = (struct pm4_ib){0};
 
-    for (struct unit unit = {0}; at < end; at = unit.end) {
+    for (struct unit unit; at < end; at = unit.end) {
         if (!scan_unit(edit, at, end, &unit))
             return false;
         enum packet_role role = packet_roles[FIELD_OF(PM4_OPCODE, at[0])];

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 struct clock_readings {
-    uint64_t wall_ns, thread_cpu_ns, process_cpu_ns;
+    uint64_t wall_ns, thread_cpu_ns, simulator_cpu_ns;
 };
 
 struct frame_times {
     struct clock_readings *readings; /* One at the start, then one after each present. */
     uint32_t count;
+    clockid_t simulator_clock;
 };
 
 /* Starts the first frame. */
@@ -19,5 +21,5 @@ void frame_times_finish(struct frame_times *times);
 /* Call it on the thread that called frame_times_init. */
 void frame_times_end_frame(struct frame_times *times);
 
-/* One line for each frame: wall, thread CPU and process CPU nanoseconds. */
+/* One line for each frame: wall nanoseconds, and those of this thread's and the simulator's CPU time. */
 void frame_times_write(const struct frame_times *times, const char *path);

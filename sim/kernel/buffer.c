@@ -64,7 +64,7 @@ void buffer_unref(struct buffer *buffer)
     if (!buffer || --buffer->references)
         return;
     if (buffer->memory && !buffer->is_user_memory) {
-        munmap(buffer->memory, buffer->size_bytes);
+        device_unmap_later(buffer->memory, buffer->size_bytes);
         account(buffer, -(int64_t)buffer->size_bytes);
     }
     free(buffer->metadata);

@@ -13,6 +13,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -23,9 +25,18 @@ void device_lock(void)
     pthread_mutex_lock(&lock);
 }
 
+void device_unmap_later(void *memory, size_t size_bytes)
+{
+    static _Thread_local struct iovec waiting;
+    if (waiting.iov_base)
+        munmap(waiting.iov_base, waiting.iov_len);
+    waiting = (struct iovec){memory, size_bytes};
+}
+
 void device_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+    device_unmap_later(NULL, 0);
 }
 
 bool device_wait_on(pthread_cond_t *condition, int64_t deadline_ns)

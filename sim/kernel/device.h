@@ -18,6 +18,10 @@ struct file {
 void device_lock(void);
 void device_unlock(void);
 
+/* Frees pages once this thread drops the lock. Many take milliseconds, for which a real kernel holds up no submission.
+ */
+void device_unmap_later(void *memory, size_t size_bytes);
+
 /* Drops the lock while it waits. False once the deadline, on CLOCK_MONOTONIC, has passed. */
 bool device_wait_on(pthread_cond_t *condition, int64_t deadline_ns);
 

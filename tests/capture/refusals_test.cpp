@@ -95,7 +95,7 @@ TEST_F(Refusal, ABadSettingNeverWidensACapture)
 TEST_F(Refusal, AnUnusableFolder)
 {
     std::ofstream(scratch.path("file")) << "in the way";
-    for (std::string folder : {scratch.path("file/captures"), std::string("/proc")}) {
+    for (const std::string &folder : {scratch.path("file/captures"), std::string("/proc")}) {
         EXPECT_THAT(messages(capture(TRIANGLE, {"FRAMES=5", "OUTPUT_DIR=" + folder})),
                     ElementsAre(AllOf(HasSubstr("cannot write to the folder " + folder), HasSubstr("OUTPUT_DIR"))));
         EXPECT_EQ(count_lines(effects(), "event 33"), 0u);
