@@ -157,3 +157,9 @@ TEST_F(Rgp, RandomDamageIsSafe)
     }
     EXPECT_GT(refused, 1000u);
 }
+
+/* Damaged metadata can ask the MessagePack library for any amount of memory, and it copes when there is none. */
+extern "C" __attribute__((visibility("default"))) const char *__asan_default_options()
+{
+    return "allocator_may_return_null=1:max_allocation_size_mb=256";
+}
