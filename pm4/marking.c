@@ -19,6 +19,9 @@ const struct work_packet work_packets[256] = {
                                  EVENT_DRAW_INDIRECT_COUNT},
     [PM4_DRAW_INDEX_INDIRECT_MULTI] = {10, EVENT_DRAW_INDEXED_INDIRECT, .flags_at = 4, MULTI_MARKER_ENABLE,
                                        MULTI_COUNTED, EVENT_DRAW_INDEXED_INDIRECT_COUNT},
+    [PM4_DISPATCH_MESH_DIRECT] = {5, EVENT_DRAW_MESH, .direct = true, .size_at = 1},
+    [PM4_DISPATCH_MESH_INDIRECT_MULTI] = {9, EVENT_DRAW_MESH_INDIRECT, .flags_at = 3, MULTI_MARKER_ENABLE,
+                                          MULTI_COUNTED, EVENT_DRAW_MESH_INDIRECT_COUNT},
     [PM4_DISPATCH_DIRECT] = {5, EVENT_DISPATCH, .dispatch = true, .direct = true, .size_at = 1},
     [PM4_DISPATCH_INDIRECT] = {3, EVENT_DISPATCH_INDIRECT, .dispatch = true},
 };
@@ -102,6 +105,9 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
         mark_bind(marking, out, packet, work->dispatch);
 
     uint32_t event = packet[work->flags_at] & work->counted ? work->counted_event : work->event;
+    /* Before GFX11 a mesh draw is an ordinary one, of as many vertices as it has workgroups. */
+    if (event == EVENT_DRAW && shader_state_runs_mesh(&marking->shaders))
+        event = EVENT_DRAW_MESH;
     uint32_t words[6] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, event), marking->command_buffer_id,
                          marking->next_event_id++};
     marking->events++;
@@ -113,9 +119,11 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
     }
     emit_marker(out, words, 3);
     if (work->direct && out->generation >= GPU_GFX12) {
+        const uint32_t *size = &packet[work->size_at];
+        uint32_t count = work->event == EVENT_DRAW_MESH ? size[0] * size[1] * size[2] : size[0];
         /* RGP knows these two only as separate writes. */
         pm4_set_uconfig(out, GFX12_SQ_THREAD_TRACE_USERDATA_7, 0xf | marking->instance_count << 4, pm4_cam_reset(out));
-        pm4_set_uconfig(out, GFX12_SQ_THREAD_TRACE_USERDATA_7, packet[work->size_at], pm4_cam_reset(out));
+        pm4_set_uconfig(out, GFX12_SQ_THREAD_TRACE_USERDATA_7, count, pm4_cam_reset(out));
     }
 }
 

@@ -20,7 +20,7 @@ static void *run_device(void *argument)
     struct device device;
     device_init(&device, (struct device_needs){.compute_only = true, .device_group = work->device_group});
     struct fill_pipeline fill;
-    fill_pipeline_init(&fill, &device);
+    fill_pipeline_init(&fill, &device, FILL_SHADER);
     VkCommandBuffer commands;
     commands_allocate(&device, QUEUE_MAIN, 1, &commands);
     VkFence done = fence_create(&device, 0);

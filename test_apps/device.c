@@ -3,6 +3,7 @@
 #include "test_apps/check.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <xcb/xcb.h>
 
 #include <vulkan/vulkan_xcb.h>
@@ -12,7 +13,7 @@
 
 static uint32_t api_version_for(const struct device_needs *needs)
 {
-    if (needs->submit2 || needs->dynamic_rendering)
+    if (needs->submit2 || needs->dynamic_rendering || needs->every_stage)
         return VK_API_VERSION_1_3;
     return needs->side_queues || needs->device_group ? VK_API_VERSION_1_2 : VK_API_VERSION_1_0;
 }
@@ -109,24 +110,34 @@ static void create_device(struct device *device)
     uint32_t version = api_version_for(&device->needs);
     VkPhysicalDeviceVulkan13Features features13 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .pNext = (void *)device->needs.extension_features,
         .synchronization2 = device->needs.submit2,
         .dynamicRendering = device->needs.dynamic_rendering,
     };
     VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = version >= VK_API_VERSION_1_3 ? &features13 : NULL,
+        .drawIndirectCount = device->needs.every_stage,
         .timelineSemaphore = device->needs.side_queues || device->needs.device_group,
     };
-    const char *swapchain_extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    VkPhysicalDeviceFeatures stages = {.geometryShader = true,
+                                       .tessellationShader = true,
+                                       .multiDrawIndirect = true,
+                                       .drawIndirectFirstInstance = true};
+    const char *extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME, device->needs.extension};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = version >= VK_API_VERSION_1_2 ? &features12 : NULL,
         .queueCreateInfoCount = queue_count,
         .pQueueCreateInfos = queues,
-        .enabledExtensionCount = device->needs.presents,
-        .ppEnabledExtensionNames = &swapchain_extension,
+        .enabledExtensionCount = device->needs.presents + (device->needs.extension != NULL),
+        .ppEnabledExtensionNames = extensions,
+        .pEnabledFeatures = device->needs.every_stage ? &stages : NULL,
     };
-    VK_CHECK(vkCreateDevice, device->physical, &info, NULL, &device->handle);
+    VkResult result = vkCreateDevice(device->physical, &info, NULL, &device->handle);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT && device->needs.extension)
+        exit(77);
+    check_result("vkCreateDevice", result);
 }
 
 static void open_queue(const struct device *device, struct queue *queue)

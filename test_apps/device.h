@@ -20,6 +20,9 @@ struct device_needs {
     bool device_group; /* Submits name their device, behind timeline values. */
     bool submit2;
     bool dynamic_rendering;
+    bool every_stage;      /* Tessellation, geometry and several draws from one buffer. */
+    const char *extension; /* The program exits with 77 if the GPU lacks it. */
+    const void *extension_features;
 };
 
 struct queue {

@@ -12,18 +12,20 @@
 #define FILL_GROUPS_Y 2
 #define FILL_GROUP_THREADS 64 /* As in shaders/fill.comp. */
 
+const struct shader TRIANGLE_SHADER = SHADER(VERTEX_BIT, triangle_vert), TINT_SHADER = SHADER(FRAGMENT_BIT, tint_frag),
+                    FILL_SHADER = SHADER(COMPUTE_BIT, fill_comp);
+
 /* The caller destroys the stage's module. */
-static VkPipelineShaderStageCreateInfo load_stage(const struct device *device, VkShaderStageFlagBits stage,
-                                                  const uint32_t *spirv, size_t size_bytes)
+static VkPipelineShaderStageCreateInfo load_stage(const struct device *device, struct shader shader)
 {
     VkShaderModuleCreateInfo module = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = size_bytes,
-        .pCode = spirv,
+        .codeSize = shader.size_bytes,
+        .pCode = shader.spirv,
     };
     VkPipelineShaderStageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        .stage = stage,
+        .stage = shader.stage,
         .pName = "main",
     };
     VK_CHECK(vkCreateShaderModule, device->handle, &module, NULL, &info.module);
@@ -42,13 +44,28 @@ static VkPipelineLayout create_layout(const struct device *device, const VkDescr
     return layout;
 }
 
-static VkPipeline create_triangle_pipeline(const struct swapchain *swapchain, VkPipelineLayout layout,
-                                           const VkPipelineShaderStageCreateInfo stages[2])
+VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant)
 {
+    VkSpecializationMapEntry entry = {.size = sizeof(variant)};
+    VkSpecializationInfo specialization = {1, &entry, sizeof(variant), &variant};
+    VkPipelineShaderStageCreateInfo stages[MAX_STAGES];
+    VkShaderStageFlags present = 0;
+    uint32_t count = 0;
+    for (; count < MAX_STAGES && shaders[count].spirv; count++) {
+        stages[count] = load_stage(swapchain->device, shaders[count]);
+        stages[count].pSpecializationInfo = shaders[count].spirv == TINT_SHADER.spirv ? &specialization : NULL;
+        present |= shaders[count].stage;
+    }
+    bool patches = present & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    VkPipelineTessellationStateCreateInfo tessellation = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+        .patchControlPoints = 3,
+    };
     VkPipelineVertexInputStateCreateInfo input = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     VkPipelineInputAssemblyStateCreateInfo assembly = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+        .topology = patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
     };
     VkPipelineViewportStateCreateInfo viewport = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -82,10 +99,11 @@ static VkPipeline create_triangle_pipeline(const struct swapchain *swapchain, Vk
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = swapchain->device->needs.dynamic_rendering ? &rendering : NULL,
-        .stageCount = 2,
+        .stageCount = count,
         .pStages = stages,
         .pVertexInputState = &input,
         .pInputAssemblyState = &assembly,
+        .pTessellationState = &tessellation,
         .pViewportState = &viewport,
         .pRasterizationState = &rasterization,
         .pMultisampleState = &multisample,
@@ -95,6 +113,8 @@ static VkPipeline create_triangle_pipeline(const struct swapchain *swapchain, Vk
     };
     VkPipeline pipeline;
     VK_CHECK(vkCreateGraphicsPipelines, swapchain->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    while (count--)
+        vkDestroyShaderModule(swapchain->device->handle, stages[count].module, NULL);
     return pipeline;
 }
 
@@ -105,18 +125,9 @@ void triangle_pipelines_init(struct triangle_pipelines *pipelines, const struct 
     pipelines->count = count;
     pipelines->handles = allocate_array(count, sizeof(VkPipeline));
 
-    VkPipelineShaderStageCreateInfo stages[2] = {
-        load_stage(device, VK_SHADER_STAGE_VERTEX_BIT, triangle_vert_spirv, sizeof(triangle_vert_spirv)),
-        load_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, tint_frag_spirv, sizeof(tint_frag_spirv)),
-    };
-    uint32_t variant;
-    VkSpecializationMapEntry entry = {.size = sizeof(variant)};
-    VkSpecializationInfo specialization = {1, &entry, sizeof(variant), &variant};
-    stages[1].pSpecializationInfo = &specialization;
-    for (variant = 0; variant < count; variant++)
-        pipelines->handles[variant] = create_triangle_pipeline(swapchain, pipelines->layout, stages);
-    vkDestroyShaderModule(device->handle, stages[0].module, NULL);
-    vkDestroyShaderModule(device->handle, stages[1].module, NULL);
+    const struct shader shaders[MAX_STAGES] = {TRIANGLE_SHADER, TINT_SHADER};
+    for (uint32_t variant = 0; variant < count; variant++)
+        pipelines->handles[variant] = graphics_pipeline_create(swapchain, pipelines->layout, shaders, variant);
 }
 
 void triangle_pipelines_finish(struct triangle_pipelines *pipelines, const struct device *device)
@@ -160,7 +171,7 @@ static void create_output_descriptor(struct fill_pipeline *fill, const struct de
     vkUpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
 }
 
-void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device)
+void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device, struct shader shader)
 {
     size_t output_bytes = sizeof(uint32_t) * FILL_GROUPS_X * FILL_GROUPS_Y * FILL_GROUP_THREADS;
     buffer_init(&fill->output, device, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, NULL, output_bytes);
@@ -169,7 +180,7 @@ void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device)
 
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = load_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, fill_comp_spirv, sizeof(fill_comp_spirv)),
+        .stage = load_stage(device, shader),
         .layout = fill->layout,
     };
     VK_CHECK(vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &fill->handle);

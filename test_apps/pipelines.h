@@ -4,6 +4,25 @@
 #include "test_apps/buffer.h"
 #include "test_apps/swapchain.h"
 
+#define MAX_STAGES 5
+
+struct shader {
+    VkShaderStageFlagBits stage;
+    const uint32_t *spirv;
+    size_t size_bytes;
+};
+
+/* For a file that has included the shader's generated header. */
+#define SHADER(stage, name)                                         \
+    {                                                               \
+        VK_SHADER_STAGE_##stage, name##_spirv, sizeof(name##_spirv) \
+    }
+extern const struct shader TRIANGLE_SHADER, TINT_SHADER, FILL_SHADER;
+
+/* Unused shaders are zeroed. Each `variant` gives TINT_SHADER other code. */
+VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant);
+
 /* Each draws one triangle from three vertices and no vertex buffer. No two have the same pixel code. */
 struct triangle_pipelines {
     VkPipelineLayout layout;
@@ -24,7 +43,7 @@ struct fill_pipeline {
     VkPipeline handle;
 };
 
-void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device);
+void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device, struct shader shader);
 void fill_pipeline_finish(struct fill_pipeline *fill, const struct device *device);
 
 /* Binds the pipeline and dispatches 3x2x1 groups of 64 threads. */

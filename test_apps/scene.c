@@ -21,7 +21,7 @@ void scene_init(struct scene *scene, const struct swapchain *swapchain, uint32_t
     scene->commands_per_submit = device->needs.dynamic_rendering ? DYNAMIC_PASS_COMMAND_BUFFERS : 1;
     if (__builtin_mul_overflow(submit_count, scene->commands_per_submit, &scene->command_count))
         fail("too many submits");
-    fill_pipeline_init(&scene->fill, device);
+    fill_pipeline_init(&scene->fill, device, FILL_SHADER);
     triangle_pipelines_init(&scene->pipelines, swapchain, pipeline_count);
     const uint16_t indices[] = {0, 1, 2};
     buffer_init(&scene->indices, device, VK_BUFFER_USAGE_INDEX_BUFFER_BIT, indices, sizeof(indices));

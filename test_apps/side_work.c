@@ -15,7 +15,7 @@ void side_work_init(struct side_work *work, const struct device *device)
         if (role >= FIRST_SIDE_ROLE)
             commands_allocate(device, role, FRAMES_IN_FLIGHT, work->commands[role]);
     }
-    fill_pipeline_init(&work->fill, device);
+    fill_pipeline_init(&work->fill, device, FILL_SHADER);
     buffer_init(&work->copy_source, device, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, NULL, COPY_BYTES);
     buffer_init(&work->copy_destination, device, VK_BUFFER_USAGE_TRANSFER_DST_BIT, NULL, COPY_BYTES);
 }

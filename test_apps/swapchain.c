@@ -229,3 +229,12 @@ void swapchain_change_layout(const struct swapchain *swapchain, VkCommandBuffer 
     };
     vkCmdPipelineBarrier(commands, COLOUR_STAGE, COLOUR_STAGE, 0, 0, NULL, 0, NULL, 1, &barrier);
 }
+
+void swapchain_submit_frame(const struct swapchain *swapchain, struct frame frame, VkCommandBuffer commands)
+{
+    struct submission submission = {.commands = &commands, .command_count = 1};
+    swapchain_wait_for_image(swapchain, frame, &submission);
+    swapchain_hand_over_image(swapchain, frame, &submission);
+    commands_submit(swapchain->device, QUEUE_MAIN, &submission);
+    swapchain_end_frame(swapchain, frame);
+}

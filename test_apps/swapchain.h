@@ -41,6 +41,9 @@ void swapchain_wait_for_image(const struct swapchain *swapchain, struct frame fr
 void swapchain_hand_over_image(const struct swapchain *swapchain, struct frame frame, struct submission *last);
 void swapchain_end_frame(const struct swapchain *swapchain, struct frame frame);
 
+/* The last three, for a frame of one command buffer. */
+void swapchain_submit_frame(const struct swapchain *swapchain, struct frame frame, VkCommandBuffer commands);
+
 /* For frames that submit nothing. The semaphores and the fence may be null. */
 uint32_t swapchain_acquire(const struct swapchain *swapchain, VkSemaphore signal, VkFence fence);
 void swapchain_present(const struct swapchain *swapchain, uint32_t image, VkSemaphore wait);

@@ -41,12 +41,7 @@ static void draw_frame(const struct triangle *app, uint32_t frame_index)
     vkCmdDraw(commands, 3, 1, 0, 0);
     vkCmdEndRenderPass(commands);
     VK_CHECK(vkEndCommandBuffer, commands);
-
-    struct submission submission = {.commands = &commands, .command_count = 1};
-    swapchain_wait_for_image(&app->swapchain, frame, &submission);
-    swapchain_hand_over_image(&app->swapchain, frame, &submission);
-    commands_submit(&app->device, QUEUE_MAIN, &submission);
-    swapchain_end_frame(&app->swapchain, frame);
+    swapchain_submit_frame(&app->swapchain, frame, commands);
 }
 
 static void sleep_ms(uint32_t duration_ms)

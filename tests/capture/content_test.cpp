@@ -68,7 +68,7 @@ TEST_P(Content, EveryDrawAndDispatchHasItsEventAndItsBind)
         std::filesystem::remove(scratch.path("capture.json"));
         capture(DRAWS + Words{"--draws", "30", "--pipelines", "5", "--record", recording}, {"FRAMES=7"});
         std::string all = effects();
-        std::string traced = all.substr(all.find("event 33"), all.find("event 34") - all.find("event 33"));
+        std::string traced = traced_part(all);
         size_t work = count_lines(traced, "draw ") + count_lines(traced, "dispatch ");
         EXPECT_GE(work, 31u);
         EXPECT_EQ(count_lines(traced, "event 35"), work);
@@ -95,6 +95,32 @@ TEST_P(Content, EveryDrawAndDispatchHasItsEventAndItsBind)
         }
         EXPECT_GE(pixel_code.size(), 5u);
     }
+}
+
+TEST_P(Content, EachKindOfWorkIsEditedAndHasItsCode)
+{
+    for (const char *kind : {"secondary", "indirect", "conditional", "no_pixel", "all_stages"}) {
+        capture({BIN_DIR "/sqtt-kinds", "--kind", kind}, {"FRAMES=4", std::string("OUTPUT_NAME=") + kind});
+        EXPECT_EQ(summary("/status", kind), "complete");
+        EXPECT_EQ(summary("/trace/unedited_ibs", kind), "[ ]") << kind;
+        EXPECT_EQ(summary("/trace/pipelines_without_code", kind), "[ ]") << kind;
+    }
+    RgpCapture rgp(rgp_bytes("all_stages"));
+    std::vector<marker> binds = rgp.markers(MARKER_BIND_PIPELINE);
+    ASSERT_GE(binds.size(), 3u);
+    EXPECT_THAT(api_stages(rgp.shaders_of(marker_bound_hash(&binds.end()[-2]))),
+                testing::IsSupersetOf({"hull", "geometry", "pixel"}));
+    EXPECT_EQ(marker_bound_hash(&binds.end()[-3]), marker_bound_hash(&binds.back()));
+}
+
+TEST_P(Content, CodeThatTheCpuCannotMapIsListed)
+{
+    if (machine.radv == "22.3" || machine.chip == "vega10" || machine.chip == "strix1")
+        GTEST_SKIP() << "RADV keeps shaders in invisible memory only on discrete RDNA chips, and 22.3 never";
+    capture(TRIANGLE, {"FRAMES=4"}, {"RADV_PERFTEST=dmashaders"});
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("cannot map"));
+    EXPECT_THAT(RgpCapture(rgp_bytes()).markers(MARKER_EVENT), testing::Not(IsEmpty()));
 }
 
 TEST_P(Content, TheFileHoldsTheTokensThatTheSimulatorWrote)

@@ -32,6 +32,13 @@ inline size_t count_lines(const std::string &text, const std::string &prefix)
                          [&](const std::string &line) { return line.rfind(prefix, 0) == 0; });
 }
 
+/* The simulator's log between the start and the stop. */
+inline std::string traced_part(const std::string &effects)
+{
+    size_t start = effects.find("event 33");
+    return effects.substr(start, effects.find("event 34") - start);
+}
+
 class LayerTest : public Simulation
 {
   protected:

@@ -1,7 +1,6 @@
 /* Our captures beside those of RADV 26.1's own trace mode: live on the same simulated chip, and as recorded. */
 #include "tests/capture/layer_test.h"
 
-#include <map>
 #include <set>
 
 static bool matches(const std::string &line, const char *pattern)
@@ -123,45 +122,6 @@ TEST_P(LiveRadv, MasksInstructionTokensAsWeDo)
     Words start = job_with(effects(), "event 33"), stop = job_with(effects(), "event 34");
     capture(DRAWS, {"FRAMES=4", "DETAIL=waves"});
     expect_same_sequences(effects(), start, stop);
-}
-
-static std::multimap<std::string, rgp_shader> bound_shaders(const RgpCapture &capture, const std::string &effects)
-{
-    std::multimap<std::string, rgp_shader> shaders;
-    for (const rgp_pso_correlation &correlation : items_of(capture.file.correlations)) {
-        char bind[32];
-        snprintf(bind, sizeof(bind), "userdata %08x", uint32_t(correlation.api_hash));
-        if (effects.find(bind) < effects.find("event 34"))
-            for (const rgp_shader &shader : capture.shaders_of(correlation.api_hash))
-                shaders.emplace(std::string((const char *)shader.code, shader.size_bytes), shader);
-    }
-    return shaders;
-}
-
-/* RADV also stores pipelines that the frame never binds, such as that of its staging copy. */
-TEST_P(LiveRadv, HasTheShaderCodeThatWeRead)
-{
-    for (const Words &program : {DRAWS, VKCUBE}) {
-        RgpCapture theirs(trace_with_radv(program).out);
-        auto their_shaders = bound_shaders(theirs, effects());
-        std::string name = program == DRAWS ? "draws" : "cube";
-        capture(program, {"FRAMES=4", "OUTPUT_NAME=" + name});
-        RgpCapture ours(rgp_bytes(name));
-        auto our_shaders = bound_shaders(ours, effects());
-        EXPECT_GE(their_shaders.size(), 2u);
-        for (const auto &[code, expected] : their_shaders) {
-            auto found = our_shaders.find(code);
-            ASSERT_NE(found, our_shaders.end()) << name << ": no " << expected.api_stage << " shader is equal";
-            const rgp_shader &shader = found->second;
-            EXPECT_STREQ(shader.api_stage, expected.api_stage);
-            EXPECT_STREQ(shader.hardware_stage, expected.hardware_stage);
-            EXPECT_EQ(shader.wave_size, expected.wave_size) << expected.api_stage;
-            EXPECT_EQ(shader.vgprs, expected.vgprs) << expected.api_stage;
-            EXPECT_EQ(shader.sgprs, expected.sgprs) << expected.api_stage;
-            EXPECT_EQ(shader.lds_bytes, expected.lds_bytes) << expected.api_stage;
-            EXPECT_EQ(shader.scratch_bytes, expected.scratch_bytes) << expected.api_stage;
-        }
-    }
 }
 
 /* The recordings need no download, so they are compared on whichever RADV runs the chip. */

@@ -25,7 +25,7 @@ class Queues : public OnEachMachine<LayerTest>
     void expect_only_marked_work() const
     {
         std::string all = effects();
-        std::string traced = all.substr(all.find("event 33"), all.find("event 34") - all.find("event 33"));
+        std::string traced = traced_part(all);
         EXPECT_EQ(summary("/trace/events"),
                   std::to_string(count_lines(traced, "draw ") + count_lines(traced, "dispatch ")));
         EXPECT_EQ(count_lines(all, "userdata"), count_lines(traced, "userdata"));

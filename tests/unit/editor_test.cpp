@@ -238,3 +238,53 @@ TEST_F(Editor, DamagedStreamsAreEditedOrRefused)
     EXPECT_GT(edited, 100u);
     EXPECT_LT(edited, 900u);
 }
+
+/* What runs, without the NOPs and jumps that only place it and the events that we add. */
+static Dwords essence(const Dwords &stream)
+{
+    Dwords kept;
+    for (size_t at = 0, dwords; at < stream.size(); at += dwords) {
+        dwords = pm4_packet_dwords(stream[at]);
+        uint32_t opcode = FIELD_OF(PM4_OPCODE, stream[at]);
+        if (opcode != PM4_NOP && opcode != PM4_INDIRECT_BUFFER && opcode != PM4_EVENT_WRITE)
+            kept.insert(kept.end(), &stream[at], &stream[at] + dwords);
+    }
+    return kept;
+}
+
+TEST_F(Editor, ACopyLessItsMarkersIsTheOriginalAndKeepsEachUnitWhole)
+{
+    std::mt19937 random(3);
+    for (int round = 0; round < 60; round++) {
+        std::vector<Dwords> units;
+        Dwords original = DRAW, next;
+        memory.clear();
+        /* Built from the last IB to the first, since a jump holds its target's size. */
+        for (uint64_t address = SECOND + random() % 4 * 0x100; address >= SECOND; address -= 0x100) {
+            Dwords ib;
+            for (size_t count = 1 + random() % 30; count--;) {
+                uint32_t tag = random();
+                Dwords state = set_sh(0xb900, Dwords(1 + random() % 3000 / 1000 * 2500, tag));
+                Dwords merged = packet(PM4_DRAW_INDEX_2, {9, tag, 0, 3, GFX10_VGT_DRAW_INITIATOR__NOT_EOP});
+                Dwords choices[] = {state, DRAW, DISPATCH, merged + state + merged + DRAW,
+                                    packet(PM4_COND_EXEC, {tag, 0, 0, uint32_t(state.size() + 5)}) + state + DISPATCH};
+                units.push_back(choices[random() % 5]);
+                ib = ib + units.back();
+            }
+            original = ib + original;
+            memory[address] = ib + next;
+            next = jump(address, memory[address].size(), PM4_IB_CHAIN);
+        }
+        copied.clear();
+        blocks.clear();
+        edit(jump(SECOND, memory[SECOND].size(), 0) + DRAW);
+        ASSERT_TRUE(essence(copied) == essence(original)) << "round " << round;
+        for (const Dwords &unit : units)
+            ASSERT_TRUE(std::any_of(blocks.begin(), blocks.end(),
+                                    [&](const Dwords &block) {
+                                        return std::search(block.begin(), block.end(), unit.begin(), unit.end()) !=
+                                               block.end();
+                                    }))
+                << "round " << round;
+    }
+}

@@ -1,0 +1,221 @@
+/* sqtt-kinds: each frame holds one kind of work that the other programs lack. Exits with 77 if the GPU lacks it. */
+#include "test_apps/check.h"
+#include "test_apps/options.h"
+#include "test_apps/pipelines.h"
+
+#include <string.h>
+
+#include "launch_task.spv.h"
+#include "patch_tesc.spv.h"
+#include "patch_tese.spv.h"
+#include "shrink_geom.spv.h"
+#include "spill_comp.spv.h"
+#include "triangle_mesh.spv.h"
+
+#define FRAMES 6
+#define ARGUMENT_STRIDE_BYTES 32
+
+#define TESSELLATION SHADER(TESSELLATION_CONTROL_BIT, patch_tesc), SHADER(TESSELLATION_EVALUATION_BIT, patch_tese)
+#define GEOMETRY SHADER(GEOMETRY_BIT, shrink_geom)
+#define MESH SHADER(MESH_BIT_EXT, triangle_mesh)
+#define CALL(app, name) ((PFN_##name)vkGetDeviceProcAddr((app)->device.handle, #name))
+
+struct app {
+    struct device device;
+    struct swapchain swapchain;
+    struct triangle_pipelines plain;
+    VkPipeline special;
+    struct fill_pipeline fill, spill;
+    struct buffer ones; /* Serves as arguments, counts, indices and conditions. */
+    VkCommandBuffer primary, secondary, early;
+    uint32_t image;
+};
+
+struct kind {
+    const char *name;
+    void (*record)(struct app *app, VkCommandBuffer commands);
+    struct shader shaders[MAX_STAGES];
+    const char *extension;
+    const void *extension_features;
+};
+
+static void bind_and_draw(VkCommandBuffer commands, VkPipeline pipeline)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+}
+
+/* Between plain draws, so that any shader which is left over from one pipeline to the next shows. */
+static void record_special(struct app *app, VkCommandBuffer commands)
+{
+    swapchain_begin_pass(&app->swapchain, commands, app->image, true);
+    bind_and_draw(commands, app->plain.handles[0]);
+    bind_and_draw(commands, app->special);
+    bind_and_draw(commands, app->plain.handles[0]);
+    vkCmdEndRenderPass(commands);
+}
+
+static void record_secondary(struct app *app, VkCommandBuffer commands)
+{
+    VkCommandBufferInheritanceInfo inherited = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .pInheritanceInfo = &inherited};
+    VK_CHECK(vkBeginCommandBuffer, app->secondary, &begin);
+    /* More than its first IB holds. */
+    for (int i = 0; i < 5000; i++)
+        fill_pipeline_dispatch(&app->fill, app->secondary);
+    VK_CHECK(vkEndCommandBuffer, app->secondary);
+    vkCmdExecuteCommands(commands, 1, &app->secondary);
+    record_special(app, commands);
+}
+
+static void record_indirect(struct app *app, VkCommandBuffer commands)
+{
+    VkBuffer ones = app->ones.handle;
+    fill_pipeline_dispatch(&app->fill, commands);
+    vkCmdDispatchIndirect(commands, ones, 0);
+    swapchain_begin_pass(&app->swapchain, commands, app->image, true);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, app->special);
+    vkCmdBindIndexBuffer(commands, ones, 0, VK_INDEX_TYPE_UINT32);
+    for (uint32_t count = 1; count <= 2; count++) {
+        vkCmdDrawIndirect(commands, ones, 0, count, ARGUMENT_STRIDE_BYTES);
+        vkCmdDrawIndexedIndirect(commands, ones, 0, count, ARGUMENT_STRIDE_BYTES);
+    }
+    vkCmdDrawIndirectCount(commands, ones, 0, ones, 0, 2, ARGUMENT_STRIDE_BYTES);
+    vkCmdDrawIndexedIndirectCount(commands, ones, 0, ones, 0, 2, ARGUMENT_STRIDE_BYTES);
+    vkCmdEndRenderPass(commands);
+}
+
+static void record_conditional(struct app *app, VkCommandBuffer commands)
+{
+    VkConditionalRenderingBeginInfoEXT condition = {
+        .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
+        .buffer = app->ones.handle,
+    };
+    /* RADV 22.3 leaves a condition's buffer out of the job unless something else names it. */
+    vkCmdBindIndexBuffer(commands, app->ones.handle, 0, VK_INDEX_TYPE_UINT32);
+    CALL(app, vkCmdBeginConditionalRenderingEXT)(commands, &condition);
+    fill_pipeline_dispatch(&app->fill, commands);
+    record_special(app, commands);
+    CALL(app, vkCmdEndConditionalRenderingEXT)(commands);
+}
+
+static void record_spill(struct app *app, VkCommandBuffer commands)
+{
+    fill_pipeline_dispatch(&app->spill, commands);
+    record_special(app, commands);
+}
+
+/* The second pipeline takes the memory of the first, which has run and gone by then. */
+static void record_replaced(struct app *app, VkCommandBuffer commands)
+{
+    const struct shader shaders[] = {SHADER(COMPUTE_BIT, spill_comp), FILL_SHADER};
+    for (int i = 0; i < 2; i++) {
+        struct fill_pipeline passing;
+        fill_pipeline_init(&passing, &app->device, shaders[i]);
+        commands_begin(app->early);
+        fill_pipeline_dispatch(&passing, app->early);
+        VK_CHECK(vkEndCommandBuffer, app->early);
+        commands_submit(&app->device, QUEUE_MAIN, &(struct submission){.commands = &app->early, .command_count = 1});
+        VK_CHECK(vkDeviceWaitIdle, app->device.handle);
+        fill_pipeline_finish(&passing, &app->device);
+    }
+    record_special(app, commands);
+}
+
+static void record_mesh(struct app *app, VkCommandBuffer commands)
+{
+    VkBuffer ones = app->ones.handle;
+    swapchain_begin_pass(&app->swapchain, commands, app->image, true);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, app->special);
+    CALL(app, vkCmdDrawMeshTasksEXT)(commands, 2, 3, 1);
+    CALL(app, vkCmdDrawMeshTasksIndirectEXT)(commands, ones, 0, 2, ARGUMENT_STRIDE_BYTES);
+    bind_and_draw(commands, app->plain.handles[0]);
+    vkCmdEndRenderPass(commands);
+}
+
+static void draw_frame(struct app *app, const struct kind *kind, uint32_t frame_index)
+{
+    struct frame frame = swapchain_begin_frame(&app->swapchain, frame_index);
+    app->image = frame.image;
+    commands_begin(app->primary);
+    kind->record(app, app->primary);
+    VK_CHECK(vkEndCommandBuffer, app->primary);
+    swapchain_submit_frame(&app->swapchain, frame, app->primary);
+    VK_CHECK(vkDeviceWaitIdle, app->device.handle);
+}
+
+static void run(const struct kind *kind)
+{
+    struct app app = {0};
+    device_init(&app.device, (struct device_needs){.presents = true,
+                                                   .every_stage = true,
+                                                   .extension = kind->extension,
+                                                   .extension_features = kind->extension_features});
+    swapchain_init(&app.swapchain, &app.device);
+    triangle_pipelines_init(&app.plain, &app.swapchain, 1);
+    app.special = graphics_pipeline_create(&app.swapchain, app.plain.layout, kind->shaders, 1);
+    /* With these alive, the driver would share their code with the passing pipelines. */
+    if (kind->record != record_replaced) {
+        fill_pipeline_init(&app.fill, &app.device, FILL_SHADER);
+        fill_pipeline_init(&app.spill, &app.device, (struct shader)SHADER(COMPUTE_BIT, spill_comp));
+    }
+    uint32_t ones[2 * ARGUMENT_STRIDE_BYTES];
+    for (size_t i = 0; i < sizeof(ones) / sizeof(ones[0]); i++)
+        ones[i] = 1;
+    buffer_init(&app.ones, &app.device,
+                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                    (kind->record == record_conditional ? VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT : 0),
+                ones, sizeof(ones));
+    commands_allocate(&app.device, QUEUE_MAIN, 1, &app.primary);
+    commands_allocate(&app.device, QUEUE_MAIN, 1, &app.early);
+    VkCommandBufferAllocateInfo secondary = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                             app.device.queues[QUEUE_MAIN].pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+    VK_CHECK(vkAllocateCommandBuffers, app.device.handle, &secondary, &app.secondary);
+
+    for (uint32_t i = 0; i < FRAMES; i++)
+        draw_frame(&app, kind, i);
+
+    buffer_finish(&app.ones, &app.device);
+    fill_pipeline_finish(&app.spill, &app.device);
+    fill_pipeline_finish(&app.fill, &app.device);
+    vkDestroyPipeline(app.device.handle, app.special, NULL);
+    triangle_pipelines_finish(&app.plain, &app.device);
+    swapchain_finish(&app.swapchain);
+    device_finish(&app.device);
+}
+
+int main(int argc, char **argv)
+{
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, .conditionalRendering = true};
+    VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .taskShader = true, .meshShader = true};
+    const struct shader vertex = TRIANGLE_SHADER, pixel = TINT_SHADER;
+    const struct kind kinds[] = {
+        {"secondary", record_secondary, .shaders = {vertex, pixel}},
+        {"indirect", record_indirect, .shaders = {vertex, pixel}},
+        {"conditional", record_conditional, {vertex, pixel}, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, &conditions},
+        {"spill", record_spill, .shaders = {vertex, pixel}},
+        {"replaced", record_replaced, .shaders = {vertex, pixel}},
+        {"no_pixel", record_special, .shaders = {vertex}},
+        {"tessellation", record_special, .shaders = {vertex, TESSELLATION, pixel}},
+        {"geometry", record_special, .shaders = {vertex, GEOMETRY, pixel}},
+        {"all_stages", record_special, .shaders = {vertex, TESSELLATION, GEOMETRY, pixel}},
+        {"mesh", record_mesh, {MESH, pixel}, VK_EXT_MESH_SHADER_EXTENSION_NAME, &meshes},
+        {"task",
+         record_mesh,
+         {SHADER(TASK_BIT_EXT, launch_task), MESH, pixel},
+         VK_EXT_MESH_SHADER_EXTENSION_NAME,
+         &meshes},
+    };
+    const char *name = "";
+    const struct app_option options[] = {{"kind", "NAME", .text = &name}, {0}};
+    options_parse(options, argc, argv);
+    for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
+        if (strcmp(name, kinds[i].name) == 0) {
+            run(&kinds[i]);
+            return 0;
+        }
+    options_refuse(options, "no such kind");
+}

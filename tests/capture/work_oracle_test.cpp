@@ -1,0 +1,158 @@
+/* The events and the code of each kind of work, beside what RADV 26.1's own trace mode makes of the same frame. */
+#include "tests/capture/layer_test.h"
+
+#include <map>
+
+/* What ran at one draw or dispatch. */
+struct Work {
+    marker event;
+    std::map<std::string, rgp_shader> shaders; /* By hardware stage. */
+};
+
+/* From the simulator's log of the markers, because RADV's file has no tokens where a shader copies them. */
+static std::vector<Work> work_of(const RgpCapture &capture, const std::string &effects)
+{
+    std::vector<Work> work;
+    marker_reader reader{};
+    uint64_t bound[2] = {};
+    for (const std::string &line : lines_of(traced_part(effects))) {
+        token word{};
+        marker next;
+        if (sscanf(line.c_str(), "userdata %x", &word.word) != 1 || !marker_reader_feed(&reader, &word, &next))
+            continue;
+        if (next.type == MARKER_BIND_PIPELINE)
+            bound[FIELD_OF(MARKER_BIND_COMPUTE, next.words[0])] = marker_bound_hash(&next);
+        if (next.type != MARKER_EVENT)
+            continue;
+        work.push_back({next, {}});
+        for (const rgp_shader &shader : capture.shaders_of(bound[marker_event_is_compute(&next)]))
+            work.back().shaders.emplace(shader.hardware_stage, shader);
+    }
+    return work;
+}
+
+static void expect_same_shader(const rgp_shader &ours, const rgp_shader &theirs)
+{
+    SCOPED_TRACE(theirs.api_stage);
+    EXPECT_TRUE(std::equal(ours.code, ours.code + ours.size_bytes, theirs.code, theirs.code + theirs.size_bytes));
+    EXPECT_STREQ(ours.api_stage, theirs.api_stage);
+    EXPECT_EQ(ours.wave_size, theirs.wave_size);
+    EXPECT_EQ(ours.vgprs, theirs.vgprs);
+    EXPECT_EQ(ours.sgprs, theirs.sgprs);
+    EXPECT_EQ(ours.lds_bytes, theirs.lds_bytes);
+    /* The register that we read holds the size rounded up to an odd number of units. */
+    EXPECT_THAT(ours.scratch_bytes - theirs.scratch_bytes, testing::AnyOf(0u, 256u, 1024u));
+    EXPECT_EQ(ours.scratch_bytes == 0, theirs.scratch_bytes == 0);
+}
+
+static void expect_same_work(Work ours, const Work &theirs)
+{
+    /* RADV names its own clears and copies by the command behind them, which packets do not show. */
+    uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, theirs.event.words[0]);
+    if (type > EVENT_DISPATCH_INDIRECT && type < EVENT_DRAW_INDIRECT_COUNT)
+        return;
+    EXPECT_EQ(ours.event.words[0], theirs.event.words[0]);
+    EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
+
+    /* We also keep the driver's shader that copies a geometry shader's output. */
+    if (ours.shaders.count("vs") && !ours.shaders["vs"].api_stage[0])
+        ours.shaders.erase("vs");
+    ASSERT_THAT(theirs.shaders, testing::Not(IsEmpty()));
+    ASSERT_EQ(ours.shaders.size(), theirs.shaders.size());
+    for (const auto &[stage, shader] : theirs.shaders) {
+        ASSERT_EQ(ours.shaders.count(stage), 1u) << stage;
+        expect_same_shader(ours.shaders[stage], shader);
+    }
+}
+
+class WorkOracle : public OnEachMachine<LayerTest>
+{
+  protected:
+    void expect_like_radv(const Words &program, const std::string &name)
+    {
+        SCOPED_TRACE(name);
+        Outcome traced = trace_with_radv(program);
+        std::string their_effects = effects();
+        ASSERT_EQ(traced.status, 0) << traced.err;
+        capture(program, {"FRAMES=4", "OUTPUT_NAME=" + name});
+        EXPECT_EQ(summary("/status", name), "complete");
+        EXPECT_EQ(summary("/trace/unedited_ibs", name), "[ ]");
+
+        RgpCapture their_file(traced.out), our_file(rgp_bytes(name));
+        std::vector<Work> theirs = work_of(their_file, their_effects), ours = work_of(our_file, effects());
+        ASSERT_THAT(theirs, testing::Not(IsEmpty()));
+        ASSERT_EQ(ours.size(), theirs.size());
+        for (size_t i = 0; i < ours.size() && !HasFailure(); i++)
+            expect_same_work(ours[i], theirs[i]);
+        EXPECT_EQ(traced_lines(effects(), "event 35"), traced_lines(their_effects, "event 35"));
+        EXPECT_EQ(traced_lines(effects(), "reg 30d1c"), traced_lines(their_effects, "reg 30d1c"));
+    }
+
+    static Words kind(const std::string &name)
+    {
+        return {BIN_DIR "/sqtt-kinds", "--kind", name};
+    }
+
+  private:
+    static Words traced_lines(const std::string &effects, const std::string &prefix)
+    {
+        Words found;
+        for (const std::string &line : lines_of(traced_part(effects)))
+            if (line.rfind(prefix, 0) == 0)
+                found.push_back(line);
+        return found;
+    }
+};
+INSTANTIATE_TEST_SUITE_P(Each, WorkOracle,
+                         testing::ValuesIn(machines("26.1", ONE_CHIP_OF_EACH_GENERATION +
+                                                                Words{"renoir", "vangogh", "navi33", "phoenix"})),
+                         machine_name);
+
+TEST_P(WorkOracle, OrdinaryFrames)
+{
+    expect_like_radv(DRAWS, "draws");
+    expect_like_radv(VKCUBE, "cube");
+}
+
+TEST_P(WorkOracle, WaysToRecord)
+{
+    for (const char *name : {"secondary", "indirect", "conditional"})
+        expect_like_radv(kind(name), name);
+}
+
+TEST_P(WorkOracle, KindsOfPipeline)
+{
+    for (const char *name : {"spill", "no_pixel", "tessellation", "geometry", "all_stages"})
+        expect_like_radv(kind(name), name);
+}
+
+TEST_P(WorkOracle, MeshShaders)
+{
+    if (simulate(kind("mesh")).status == 77)
+        GTEST_SKIP() << "the chip has no mesh shaders";
+    expect_like_radv(kind("mesh"), "mesh");
+}
+
+TEST_P(WorkOracle, TaskShadersGoInUneditedAndTheSummarySaysSo)
+{
+    if (simulate(kind("task")).status == 77)
+        GTEST_SKIP() << "the chip has no task shaders";
+    capture(kind("task"), {"FRAMES=4"});
+    EXPECT_THAT(summary("/trace/unedited_ibs"), HasSubstr("unknown packet 0x4d"));
+    EXPECT_GT(count_lines(traced_part(effects()), "draw "), 2u);
+}
+
+/* RADV has no answer here: it forgets a pipeline's code with the pipeline. */
+TEST_P(WorkOracle, APipelineThatIsReplacedInMidFrameKeepsItsCode)
+{
+    capture(kind("replaced"), {"FRAMES=4"});
+    RgpCapture rgp(rgp_bytes());
+    std::vector<Work> work = work_of(rgp, effects());
+    ASSERT_GE(work.size(), 2u);
+    EXPECT_GT(work[0].shaders["cs"].size_bytes, 2 * work[1].shaders["cs"].size_bytes);
+    EXPECT_GT(work[1].shaders["cs"].size_bytes, 0u);
+    std::map<uint64_t, int> loads_at;
+    for (const rgp_loader_event &load : items_of(rgp.file.loader_events))
+        loads_at[load.base_address]++;
+    EXPECT_THAT(loads_at, testing::Contains(testing::Pair(testing::_, 2)));
+}
