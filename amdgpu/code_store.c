@@ -7,6 +7,8 @@
 #define END_OF_CODE_WORDS 5
 #define READ_STEP_WORDS 256
 #define MAX_CODE_WORDS (4u << 20)
+#define SHORT_BRANCH_WORDS 0x8000
+#define SCALAR_PAIR_OPERAND 0x7eu
 
 struct stored_shader {
     uint64_t address;
@@ -15,6 +17,7 @@ struct stored_shader {
     uint32_t size_bytes;
     uint64_t hash;
     const char *missing_reason;
+    bool jumps_elsewhere;
     UT_hash_handle hh;
 };
 
@@ -50,6 +53,16 @@ static const char *read_code(struct code_store *store, uint64_t address, word_li
     return "the end of its code was not found";
 }
 
+/* Looks for s_setpc_b64. A shader also uses it for a branch, but only across more than 128 KiB. */
+static bool jumps_elsewhere(enum gpu_generation generation, const word_list *code)
+{
+    uint32_t set_pc = 0xbe800000u | (generation >= GPU_GFX11 ? 0x48 : generation >= GPU_GFX10 ? 0x20 : 0x1d) << 8;
+    for (size_t i = code->count < SHORT_BRANCH_WORDS ? 0 : code->count - 1; i < code->count; i++)
+        if ((code->items[i] & ~SCALAR_PAIR_OPERAND) == set_pc)
+            return true;
+    return false;
+}
+
 static void refresh(struct code_store *store, struct stored_shader *shader)
 {
     word_list code = {0};
@@ -68,6 +81,7 @@ static void refresh(struct code_store *store, struct stored_shader *shader)
         code = (word_list){0};
         hash = 0;
     }
+    shader->jumps_elsewhere = jumps_elsewhere(store->generation, &code);
     shader->code = code.items;
     shader->size_bytes = code.count * 4;
     shader->hash = hash;
@@ -113,6 +127,9 @@ uint64_t code_store_identify(struct code_store *store, const struct shader_set *
         pipeline.stages[stage] = (struct capture_shader){*binding, shader->code, shader->size_bytes, shader->hash};
         if (shader->missing_reason)
             pipeline.missing_code_reason = shader->missing_reason;
+        else if (shader->jumps_elsewhere)
+            pipeline.missing_code_reason = "only part of its code is known: a prolog, an epilog or a ray-tracing stage "
+                                           "is reached by a jump";
         /* Without code, only the address tells pipelines apart. */
         identity[stage][0] = shader->code ? shader->hash : binding->address;
         identity[stage][1] = binding->config.api_stage | binding->config.wave_size << 8;

@@ -6,6 +6,7 @@
 
 struct code_store {
     struct tapped_file *file;
+    enum gpu_generation generation;
     const _Atomic uint32_t *shader_releases; /* Advances whenever an address may come to hold other code. */
     struct stored_shader *by_address;
     struct seen_pipeline *seen;

@@ -62,7 +62,7 @@ int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, con
         .tapped = tapped,
         .device = device,
         .editor = {read_ib, next_block, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
-        .code = {.file = tapped->file, .shader_releases = shader_releases},
+        .code = {.file = tapped->file, .generation = device->info.generation, .shader_releases = shader_releases},
         .next_spare_index = MARKER_COMMAND_BUFFER_INDEX_LIMIT - 1,
     };
     /* Writing to the memory now takes its page faults. */
@@ -120,6 +120,7 @@ static struct marking *marking_for(struct job_editor *editor, const struct drive
     added->kind = kind;
     added->marking.identify = identify;
     added->marking.user = &editor->code;
+    added->marking.capture_tag = editor->capture_tag;
     added->marking.device_id = (uintptr_t)editor->tapped;
     added->marking.next_spare_index = &editor->next_spare_index;
     shader_state_init(&added->marking.shaders, &editor->device->info);
@@ -137,6 +138,7 @@ void job_editor_edit(struct job_editor *editor, const struct driver_ring *ring, 
     enum pm4_ring kind = ib->ip_type == AMDGPU_HW_IP_GFX ? PM4_RING_GRAPHICS : PM4_RING_COMPUTE;
     struct marking *marking = marking_for(editor, ring, kind);
     if (!marking) {
+        editor->counts.hidden_chains++;
         count_unedited(editor, "out of memory");
         return;
     }
@@ -150,12 +152,13 @@ void job_editor_edit(struct job_editor *editor, const struct driver_ring *ring, 
 void job_editor_end_job(struct job_editor *editor, int error)
 {
     ARRAY_FOR_EACH (known, &editor->markings) {
-        struct marking *marking = &(*known)->marking;
-        if (!error) {
-            editor->events += marking->events;
-            editor->anchored_ends += marking->anchored_ends;
-        }
-        marking->events = marking->anchored_ends = 0;
+        struct marking_counts *job = &(*known)->marking.counts;
+        /* After an error the original goes in, with the anchors and without the markers. */
+        editor->counts.anchored_ends += job->anchored_ends;
+        editor->counts.hidden_chains += job->hidden_chains;
+        editor->counts.events += error ? 0 : job->events;
+        editor->counts.other_command_buffers += error ? 0 : job->other_command_buffers;
+        *job = (struct marking_counts){0};
     }
     if (error) {
         char reason[sizeof(editor->editor.refusal)];

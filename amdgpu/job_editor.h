@@ -16,7 +16,8 @@ struct job_editor {
     ARRAY(struct ring_marking *) markings;
     ARRAY(struct capture_gap) unedited;
     uint32_t next_spare_index;
-    uint64_t events, anchored_ends; /* In the jobs that the kernel took. */
+    uint32_t capture_tag;
+    struct marking_counts counts;
 };
 
 /* Allocates what a large frame needs, so that the program's thread need not. Returns 0 or an errno; call

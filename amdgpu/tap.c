@@ -92,11 +92,29 @@ static struct driver_ring *ring_of(struct tapped_device *device, const struct dr
     return NULL;
 }
 
+/* Where it shadows registers, RADV flags each graphics IB as preemptible, and the kernel allows one in a job. Our
+ * timestamps make a second one behind a command buffer that RADV cannot chain from. */
+static void keep_one_preemptible_ib(const struct drm_amdgpu_cs_in *submission)
+{
+    bool seen = false;
+    for (uint32_t i = 0; i < submission->num_chunks; i++) {
+        struct drm_amdgpu_cs_chunk_ib *ib = (void *)(uintptr_t)kernel_chunk_at(submission, i)->chunk_data;
+        if (kernel_chunk_at(submission, i)->chunk_id != AMDGPU_CHUNK_ID_IB || ib->ip_type != AMDGPU_HW_IP_GFX ||
+            (ib->flags & (AMDGPU_IB_FLAG_PREEMPT | AMDGPU_IB_FLAG_CE)) != AMDGPU_IB_FLAG_PREEMPT)
+            continue;
+        if (seen)
+            ib->flags &= ~AMDGPU_IB_FLAG_PREEMPT;
+        seen = true;
+    }
+}
+
 static int tap_submission(struct tapped_file *file, int fd, union drm_amdgpu_cs *submission)
 {
     struct drm_amdgpu_cs_in in = submission->in; /* The answer overwrites it. */
     pthread_mutex_lock(&file->lock);
     struct tapped_device *device = owner_of(file, in.ctx_id);
+    if (device)
+        keep_one_preemptible_ib(&in);
     struct driver_ring *ring = device && device->submitter ? ring_of(device, &in) : NULL;
     bool submitted = ring && device->submitter(device, ring, submission);
     pthread_mutex_unlock(&file->lock);

@@ -51,7 +51,8 @@ void trace_result_fill(struct capture *capture, const struct gpu_info *info, con
     if (fullest >= 0)
         report_full_buffer(capture, fullest, config->engine_bytes, most_dropped_bytes);
 
-    trace->marked_events = editor->events;
+    trace->marked_events = editor->counts.events;
+    trace->other_command_buffers = editor->counts.other_command_buffers;
     trace->pipelines = editor->code.pipelines.items;
     trace->pipeline_count = editor->code.pipelines.count;
     trace->unedited_ibs = editor->unedited.items;

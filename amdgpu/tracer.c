@@ -92,10 +92,10 @@ static void stop_running(struct tracer *tracer)
     start_next(tracer);
 }
 
-/* The anchors of an unedited IB go uncounted, so with one the count tells nothing. */
+/* With anchors that could not be counted, waiting for more would take in the frames that follow. */
 static bool awaits_work(const struct trace *trace)
 {
-    return trace->editor.anchored_ends < trace->stop_after_ends && !trace->editor.unedited.count;
+    return trace->editor.counts.anchored_ends < trace->stop_after_ends && !trace->editor.counts.hidden_chains;
 }
 
 static void stop_if_due(struct tracer *tracer)
@@ -193,8 +193,8 @@ static bool check_driver(const struct tracer *tracer, struct problem *problem)
     if (radv_traces_too())
         reason = "RADV's own trace mode is on, and this layer yields to it",
         remedy = "unset MESA_VK_TRACE and RADV_THREAD_TRACE";
-    else if (file->driver_holds_clocks || file->driver_holds_vmid)
-        reason = "the program is profiling the GPU itself", remedy = "capture while it holds no profiling lock";
+    else if (tracer->program_profiles || file->driver_holds_clocks || file->driver_holds_vmid)
+        reason = "the program is profiling the GPU itself", remedy = "turn its performance queries off";
     else if (file->driver_has_user_queues)
         reason = "the driver submits through user queues", remedy = "unset AMD_USERQ";
     else if (file->claimed && !tracer->claim_users)
@@ -324,7 +324,13 @@ struct trace *trace_create(struct tracer *tracer, const struct settings *setting
         trace_destroy(trace);
         return NULL;
     }
+    trace->editor.capture_tag = FIELD(ANCHOR_CAPTURE_TAG, tracer->traces_created++);
     return trace;
+}
+
+uint32_t trace_anchor_tag(const struct trace *trace)
+{
+    return trace->editor.capture_tag;
 }
 
 void trace_start(struct trace *trace)

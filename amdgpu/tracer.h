@@ -13,6 +13,8 @@ struct trace;
 struct tracer {
     struct tapped_device tapped;
     _Atomic uint32_t shader_releases; /* The layer counts each destroyed pipeline here. */
+    _Atomic bool program_profiles;    /* It has asked for a profiling lock, and may again at any time. */
+    uint32_t traces_created;
     struct shared_device device;
     bool device_is_shared;
     struct claim claim;
@@ -35,6 +37,9 @@ bool tracer_describe(struct tracer *tracer, struct capture_device *device, struc
 
 /* Allocates everything and claims the GPU, but runs nothing on it. Needs a tracer_describe that succeeded. */
 struct trace *trace_create(struct tracer *tracer, const struct settings *settings, struct problem *problem);
+
+/* For ANCHOR_CAPTURE_TAG. */
+uint32_t trace_anchor_tag(const struct trace *trace);
 
 /* A failure shows in trace_collect. */
 void trace_start(struct trace *trace);

@@ -92,6 +92,7 @@ struct capture_trace {
     uint32_t engine_count; /* 0: there is no trace. */
     uint32_t shader_mhz, memory_mhz;
     uint64_t marked_events;
+    uint64_t other_command_buffers; /* In the markers, but not among the queue events. */
     const struct capture_pipeline *pipelines;
     size_t pipeline_count;
     const struct capture_gap *unedited_ibs;

@@ -29,6 +29,11 @@ static void add_notes(struct json_builder *json, const struct capture *capture)
     if (!trace->marked_events)
         json_add_text(json, notes, NULL, "The trace holds no events: %s.",
                       trace->unedited_reason_count ? "the work went in unedited" : "nothing was drawn or dispatched");
+    if (trace->other_command_buffers)
+        json_add_text(json, notes, NULL,
+                      "Command buffers in the trace that have no queue event: %" PRIu64 ". They are the driver's own, "
+                      "or were submitted outside the range and reached the GPU inside it.",
+                      trace->other_command_buffers);
     if (capture->settings->detail == DETAIL_WAVES)
         json_add_text(json, notes, NULL, "DETAIL=waves: the trace holds no instruction timing.");
     if (capture->device->gpu.generation == GPU_GFX9)

@@ -22,6 +22,7 @@ enum api_stage {
     API_STAGE_MESH,
     API_STAGE_PIXEL,
     API_STAGE_COMPUTE,
+    API_STAGE_TASK,
     API_STAGE_COUNT
 };
 

@@ -151,6 +151,15 @@ VKAPI_ATTR void VKAPI_CALL layer_GetDeviceQueue2(VkDevice handle, const VkDevice
     remember_queue(device, info, *queue);
 }
 
+/* RADV pins the clocks for the lock, which fails or is undone later while our context owns them. */
+VKAPI_ATTR VkResult VKAPI_CALL layer_AcquireProfilingLockKHR(VkDevice handle, const VkAcquireProfilingLockInfoKHR *info)
+{
+    struct device *device = device_from(handle);
+    if (device->can.is_radv && !atomic_exchange(&device->tracer.program_profiles, true))
+        sequencer_give_up_gpu(&device->sequencer, "the program took a profiling lock");
+    return device->next.AcquireProfilingLockKHR(handle, info);
+}
+
 VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
                                                  const VkAllocationCallbacks *allocator)
 {

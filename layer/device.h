@@ -52,18 +52,19 @@ static inline struct device *device_from(const void *handle)
 }
 
 #define DEVICE_LIFETIME_INTERCEPTS(X) X(DestroyDevice)
-#define DEVICE_INTERCEPTS(X) \
-    X(GetDeviceQueue)        \
-    X(GetDeviceQueue2)       \
-    X(QueueSubmit)           \
-    X(QueueSubmit2)          \
-    X(QueueSubmit2KHR)       \
-    X(QueueBindSparse)       \
-    X(QueuePresentKHR)       \
-    X(DestroyPipeline)       \
-    X(BeginCommandBuffer)    \
-    X(CmdBeginRendering)     \
-    X(CmdBeginRenderingKHR)  \
+#define DEVICE_INTERCEPTS(X)   \
+    X(GetDeviceQueue)          \
+    X(GetDeviceQueue2)         \
+    X(QueueSubmit)             \
+    X(QueueSubmit2)            \
+    X(QueueSubmit2KHR)         \
+    X(QueueBindSparse)         \
+    X(QueuePresentKHR)         \
+    X(AcquireProfilingLockKHR) \
+    X(DestroyPipeline)         \
+    X(BeginCommandBuffer)      \
+    X(CmdBeginRendering)       \
+    X(CmdBeginRenderingKHR)    \
     X(CmdExecuteCommands)
 
 DECLARE_INTERCEPT(CreateDevice)

@@ -32,6 +32,7 @@ typedef unsigned long Window, VisualID;
     X(QueueSubmit2KHR)             \
     X(QueueBindSparse)             \
     X(QueuePresentKHR)             \
+    X(AcquireProfilingLockKHR)     \
     X(DestroyPipeline)             \
     X(BeginCommandBuffer)          \
     X(EndCommandBuffer)            \

@@ -69,7 +69,7 @@ static void prepare(void *argument)
     else if (!prepare_trace(recording, &problem))
         fall_back_to_timings(recording, &problem);
 
-    bool has_timing = timing_init(&recording->timing, device, recording->trace != NULL);
+    bool has_timing = timing_init(&recording->timing, device, recording->trace);
     if (!has_timing) {
         problem_no_memory(&problem);
         capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
@@ -196,6 +196,11 @@ void recording_begin(struct recording *recording, enum unit unit, struct range r
         trace_start(recording->trace);
 }
 
+bool recording_has_trace(const struct recording *recording)
+{
+    return recording->trace != NULL;
+}
+
 struct timing *recording_timing(struct recording *recording)
 {
     return recording->can_time ? &recording->timing : NULL;
@@ -206,8 +211,7 @@ void recording_end(struct recording *recording, uint64_t last)
     struct capture *capture = &recording->capture;
     struct range range = capture->identity.range;
     if (range.first) {
-        if (recording->trace)
-            trace_stop_after(recording->trace, timing_anchored_ends(&recording->timing));
+        timing_close(&recording->timing);
         capture->end_ns = clock_now_ns();
         calibrate(recording);
         recording->wanted = last >= range.first;

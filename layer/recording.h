@@ -15,6 +15,8 @@ bool recording_wait_until_ready(struct recording *recording, uint64_t timeout_ns
 /* It must be ready. */
 void recording_begin(struct recording *recording, enum unit unit, struct range range, bool by_hotkey);
 
+bool recording_has_trace(const struct recording *recording);
+
 /* NULL when there is nothing to time with. */
 struct timing *recording_timing(struct recording *recording);
 

@@ -41,7 +41,7 @@ static void begin(struct sequencer *sequencer, enum unit unit, struct range rang
     sequencer->tracing = sequencer->armed;
     sequencer->armed = NULL;
     sequencer->tracing_unit = unit;
-    sequencer->tracing_last = range.last;
+    sequencer->tracing_range = range;
     recording_begin(sequencer->tracing, unit, range, by_hotkey);
 }
 
@@ -66,7 +66,7 @@ static void begin_listed(struct sequencer *sequencer, enum unit unit, struct ran
     else if (!arm(sequencer))
         skip(unit, range, "out of memory");
     else if (!recording_wait_until_ready(sequencer->armed, READY_TIMEOUT_NS))
-        skip(unit, range, "an earlier capture is still being written");
+        skip(unit, range, "an earlier capture is still waiting for the GPU or the disk");
     else
         begin(sequencer, unit, range, false);
 }
@@ -99,7 +99,7 @@ static bool capture_is_near(const struct sequencer *sequencer)
 static void cross_boundary(struct sequencer *sequencer, enum unit unit)
 {
     uint64_t count = sequencer->counts[unit];
-    if (sequencer->tracing && sequencer->tracing_unit == unit && sequencer->tracing_last == count)
+    if (sequencer->tracing && sequencer->tracing_unit == unit && sequencer->tracing_range.last == count)
         end(&sequencer->tracing, count);
     const struct range *range = next_range(sequencer, unit);
     if (range && range->first == count + 1)
@@ -142,6 +142,20 @@ void sequencer_count(struct sequencer *sequencer, enum unit unit)
         hotkey_check_window();
     if (!sequencer->closed)
         cross_boundary(sequencer, unit);
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    if (sequencer->tracing && recording_has_trace(sequencer->tracing)) {
+        skip(sequencer->tracing_unit, sequencer->tracing_range, reason);
+        end(&sequencer->tracing, 0);
+    }
+    end(&sequencer->armed, 0);
+    /* The worker takes its tasks in order, so it has ended those once a new recording is ready. */
+    if (!sequencer->closed && sequencer->worker.started && arm(sequencer))
+        recording_wait_until_ready(sequencer->armed, READY_TIMEOUT_NS);
     pthread_mutex_unlock(&sequencer->lock);
 }
 

@@ -21,13 +21,16 @@ struct sequencer {
     /* Both are NULL while idle. With back-to-back captures one is armed while another is tracing. */
     struct recording *armed, *tracing;
     enum unit tracing_unit;
-    uint64_t tracing_last;
+    struct range tracing_range;
 };
 
 void sequencer_init(struct sequencer *sequencer, struct device *device);
 
 /* Ends what is under way, and waits for the files. False if the worker hangs, and so still uses the device. */
 bool sequencer_close(struct sequencer *sequencer);
+
+/* Drops what is armed or tracing, and waits until the worker has given the GPU back. */
+void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason);
 
 /* Before each call to a queue. True if it is part of a capture: `call` has then begun. */
 bool sequencer_enter(struct sequencer *sequencer, VkQueue handle, uint32_t command_buffers, struct timed_call *call);

@@ -18,9 +18,9 @@ static uint32_t stamp_length(enum stamp_kind kind)
     return kind == STAMP_BRACKET ? 2 : 1;
 }
 
-bool stamps_init(struct stamps *stamps, struct device *device, bool with_anchors)
+bool stamps_init(struct stamps *stamps, struct device *device, struct trace *trace)
 {
-    *stamps = (struct stamps){.device = device, .with_anchors = with_anchors, .queries_used = QUERIES_PER_POOL};
+    *stamps = (struct stamps){.device = device, .trace = trace, .queries_used = QUERIES_PER_POOL};
     stamps->queues = calloc(device->queues.count, sizeof(struct queue_stamps));
     return stamps->queues != NULL;
 }
@@ -98,8 +98,9 @@ static bool allocate_commands(const struct device *device, const struct queue *q
     return device->next.AllocateCommandBuffers(device->handle, &info, stamp->commands) == VK_SUCCESS;
 }
 
-static bool record(const struct device *device, const struct queue *queue, const struct stamp *stamp, uint32_t part)
+static bool record(const struct stamps *stamps, const struct queue *queue, const struct stamp *stamp, uint32_t part)
 {
+    const struct device *device = stamps->device;
     VkCommandBuffer commands = stamp->commands[part];
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     if (device->set_loader_data(device->handle, commands) != VK_SUCCESS ||
@@ -110,13 +111,13 @@ static bool record(const struct device *device, const struct queue *queue, const
     if (part == 0 && !device->can.resets_queries_on_host)
         device->next.CmdResetQueryPool(commands, stamp->queries, stamp->first_query, stamp_length(stamp->kind));
     if (stamp->anchored && !opens)
-        anchor_record(device, commands, ANCHOR_COMMAND_BUFFER_END, 0);
+        anchor_record(device, commands, ANCHOR_COMMAND_BUFFER_END, trace_anchor_tag(stamps->trace));
     device->next.CmdWriteTimestamp(commands,
                                    opens ? VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                    stamp->queries, stamp->first_query + part);
     if (stamp->anchored && opens)
         anchor_record(device, commands, ANCHOR_COMMAND_BUFFER_BEGIN,
-                      FIELD(MARKER_COMMAND_BUFFER_ID, stamp->command_buffer_id) |
+                      trace_anchor_tag(stamps->trace) | FIELD(MARKER_COMMAND_BUFFER_ID, stamp->command_buffer_id) |
                           FIELD(MARKER_QUEUE_FAMILY, queue->family));
     return device->next.EndCommandBuffer(commands) == VK_SUCCESS;
 }
@@ -127,13 +128,13 @@ static bool add_spare(struct stamps *stamps, const struct queue *queue, enum sta
     struct queue_stamps *own = &stamps->queues[queue - device->queues.items];
     struct stamp stamp = {.kind = kind};
     if (kind == STAMP_BRACKET) {
-        stamp.anchored = stamps->with_anchors && queue->type != QUEUE_TRANSFER;
+        stamp.anchored = stamps->trace && queue->type != QUEUE_TRANSFER;
         /* The upper half of the ids is the editor's, for work that we did not bracket. */
         uint32_t index = device->command_buffer_ids++ % (MARKER_COMMAND_BUFFER_INDEX_LIMIT / 2) + 1;
         stamp.command_buffer_id = marker_command_buffer_id(index);
     }
     return take_queries(stamps, &stamp) && allocate_commands(device, queue, own, &stamp) &&
-           record(device, queue, &stamp, 0) && (kind != STAMP_BRACKET || record(device, queue, &stamp, 1)) &&
+           record(stamps, queue, &stamp, 0) && (kind != STAMP_BRACKET || record(stamps, queue, &stamp, 1)) &&
            ARRAY_PUSH(&own->spare[kind], stamp);
 }
 

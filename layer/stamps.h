@@ -21,7 +21,7 @@ struct stamp {
 
 struct stamps {
     struct device *device;
-    bool with_anchors;
+    struct trace *trace; /* NULL: no anchors. */
     struct queue_stamps *queues;
     ARRAY(VkQueryPool) query_pools;
     uint32_t queries_used;
@@ -30,7 +30,7 @@ struct stamps {
     ARRAY(VkFence) submitted_fences;
 };
 
-bool stamps_init(struct stamps *stamps, struct device *device, bool with_anchors);
+bool stamps_init(struct stamps *stamps, struct device *device, struct trace *trace);
 
 /* Vulkan objects that the GPU may still be using are left to go with the device. */
 void stamps_finish(struct stamps *stamps, bool gpu_is_done);

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-bool timing_init(struct timing *timing, struct device *device, bool with_anchors)
+bool timing_init(struct timing *timing, struct device *device, struct trace *trace)
 {
     *timing = (struct timing){.lock = PTHREAD_MUTEX_INITIALIZER, .call_ended = PTHREAD_COND_INITIALIZER};
     timing->untimed_reasons = calloc(device->queues.count, sizeof(const char *));
-    return stamps_init(&timing->stamps, device, with_anchors) && timing->untimed_reasons;
+    return stamps_init(&timing->stamps, device, trace) && timing->untimed_reasons;
 }
 
 void timing_finish(struct timing *timing)
@@ -18,12 +18,18 @@ void timing_finish(struct timing *timing)
     free(timing->untimed_reasons);
 }
 
-uint64_t timing_anchored_ends(struct timing *timing)
+static void stop_trace_if_last(const struct timing *timing)
+{
+    if (timing->closed && !timing->calls_in_flight && timing->stamps.trace)
+        trace_stop_after(timing->stamps.trace, timing->anchored_ends);
+}
+
+void timing_close(struct timing *timing)
 {
     pthread_mutex_lock(&timing->lock);
-    uint64_t ends = timing->anchored_ends;
+    timing->closed = true;
+    stop_trace_if_last(timing);
     pthread_mutex_unlock(&timing->lock);
-    return ends;
 }
 
 void timed_call_begin(struct timed_call *call, struct timing *timing, const struct queue *queue, uint64_t frame)
@@ -49,6 +55,7 @@ void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitt
             timing->out_of_memory |= !ARRAY_PUSH(&timing->events, *event);
         }
     timing->calls_in_flight--;
+    stop_trace_if_last(timing);
     pthread_cond_signal(&timing->call_ended);
     pthread_mutex_unlock(&timing->lock);
 

@@ -14,6 +14,7 @@ struct timing {
     pthread_mutex_t lock;
     pthread_cond_t call_ended;
     unsigned calls_in_flight;
+    bool closed;
     struct stamps stamps;
     timed_event_list events;
     const char **untimed_reasons; /* For each queue. */
@@ -34,7 +35,7 @@ struct timed_call {
 };
 
 /* Call timing_finish whatever the result. */
-bool timing_init(struct timing *timing, struct device *device, bool with_anchors);
+bool timing_init(struct timing *timing, struct device *device, struct trace *trace);
 void timing_finish(struct timing *timing);
 
 /* False if some thread is still in a call at the deadline. Nothing may then be collected or finished. */
@@ -43,8 +44,8 @@ bool timing_wait_for_calls(struct timing *timing, uint64_t deadline_ns);
 /* Waits for the timed work, and puts the queues and events into the capture. */
 bool timing_collect(struct timing *timing, struct capture *capture, uint64_t deadline_ns, struct problem *problem);
 
-/* How many ends of command buffers the calls so far have sent to the driver. */
-uint64_t timing_anchored_ends(struct timing *timing);
+/* No call begins after this. Once those in flight have ended, the trace is told how many anchors to stop behind. */
+void timing_close(struct timing *timing);
 
 void timed_call_begin(struct timed_call *call, struct timing *timing, const struct queue *queue, uint64_t frame);
 

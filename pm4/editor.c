@@ -264,6 +264,29 @@ static bool copy_chain(struct edit *edit, struct pm4_ib ib, unsigned depth)
     return true;
 }
 
+/* The stop waits for the capture's last anchor, so those of an IB that goes in unedited are counted all the same.
+ * Anchors are in no call, and a packet's length needs no knowledge of the packet. */
+static void count_anchors(struct edit *edit, struct pm4_ib ib)
+{
+    struct marking_counts *counts = &edit->marking->counts;
+    for (uint32_t jumps = 0; ib.dwords; jumps++) {
+        const uint32_t *at = jumps < MAX_JUMPS ? edit->editor->read(edit->editor->user, ib, 0) : NULL;
+        uint32_t left = ib.dwords;
+        for (ib.dwords = 0; at && left && !ib.dwords;) {
+            uint32_t opcode = FIELD_OF(PM4_OPCODE, at[0]), dwords = pm4_packet_dwords(at[0]);
+            if ((at[0] & PM4_TYPE) != PM4_TYPE || dwords > left)
+                break;
+            if (opcode == PM4_COPY_DATA && anchor_kind(edit, at) == ANCHOR_COMMAND_BUFFER_END)
+                counts->anchored_ends += marking_owns(edit->marking, at[2]);
+            if (opcode == PM4_INDIRECT_BUFFER && dwords == PM4_IB_PACKET_DWORDS && (at[3] & PM4_IB_CHAIN))
+                ib = (struct pm4_ib){pm4_address(&at[1]), at[3] & PM4_IB_DWORDS};
+            at += dwords;
+            left -= dwords;
+        }
+        counts->hidden_chains += left && !ib.dwords;
+    }
+}
+
 enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking, enum pm4_ring ring, struct pm4_ib *ib)
 {
     struct edit edit = {
@@ -275,9 +298,10 @@ enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking
     edit.size_field = &edit.copy.dwords;
     begin_piece(&edit);
 
-    uint32_t events_before = marking->events;
+    struct marking_counts counts_before = marking->counts;
     if (!copy_chain(&edit, *ib, 0) || !reserve(&edit, 0)) {
-        marking->events = events_before;
+        marking->counts = counts_before;
+        count_anchors(&edit, *ib);
         marking->open = false;
         return PM4_REFUSED;
     }

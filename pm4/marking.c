@@ -22,6 +22,11 @@ const struct work_packet work_packets[256] = {
     [PM4_DISPATCH_MESH_DIRECT] = {5, EVENT_DRAW_MESH, .direct = true, .size_at = 1},
     [PM4_DISPATCH_MESH_INDIRECT_MULTI] = {9, EVENT_DRAW_MESH_INDIRECT, .flags_at = 3, MULTI_MARKER_ENABLE,
                                           MULTI_COUNTED, EVENT_DRAW_MESH_INDIRECT_COUNT},
+    /* A task shader runs on the compute ring of a gang, and each ring's half is an event. */
+    [PM4_DISPATCH_TASKMESH_GFX] = {4, EVENT_DRAW_MESH, .flags_at = 2, .marker_enable = 1u << 31},
+    [PM4_DISPATCH_TASKMESH_DIRECT_ACE] = {6, EVENT_DRAW_MESH, .dispatch = true},
+    [PM4_DISPATCH_TASKMESH_INDIRECT_MULTI_ACE] = {11, EVENT_DRAW_MESH_INDIRECT, .dispatch = true, .flags_at = 4,
+                                                  .marker_enable = 1, .counted = 2, EVENT_DRAW_MESH_INDIRECT_COUNT},
     [PM4_DISPATCH_DIRECT] = {5, EVENT_DISPATCH, .dispatch = true, .direct = true, .size_at = 1},
     [PM4_DISPATCH_INDIRECT] = {3, EVENT_DISPATCH_INDIRECT, .dispatch = true},
 };
@@ -69,17 +74,22 @@ static void open_command_buffer(struct marking *marking, struct pm4_stream *out,
 void marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value)
 {
     close_command_buffer(marking, out);
-    if (kind == ANCHOR_COMMAND_BUFFER_BEGIN)
+    if (kind == ANCHOR_COMMAND_BUFFER_BEGIN) {
         open_command_buffer(marking, out, value & (MARKER_COMMAND_BUFFER_ID | MARKER_QUEUE_FAMILY), true);
-    else
-        marking->anchored_ends++;
+        marking->counts.other_command_buffers += !marking_owns(marking, value);
+    } else {
+        marking->counts.anchored_ends += marking_owns(marking, value);
+    }
 }
 
 static void mark_bind(struct marking *marking, struct pm4_stream *out, const uint32_t *packet, bool dispatch)
 {
     struct shader_set shaders;
+    uint32_t opcode = FIELD_OF(PM4_OPCODE, packet[0]);
+    uint32_t initiator = packet[opcode == PM4_DISPATCH_TASKMESH_DIRECT_ACE ? 4 : pm4_packet_dwords(packet[0]) - 1];
+    enum api_stage stage = work_packets[opcode].event >= EVENT_DRAW_MESH ? API_STAGE_TASK : API_STAGE_COMPUTE;
     if (dispatch)
-        shader_state_for_dispatch(&marking->shaders, packet[pm4_packet_dwords(packet[0]) - 1], &shaders);
+        shader_state_for_dispatch(&marking->shaders, stage, initiator, &shaders);
     else
         shader_state_for_draw(&marking->shaders, &shaders);
 
@@ -97,6 +107,7 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
 {
     const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
     if (!marking->open) {
+        marking->counts.other_command_buffers++;
         uint32_t id = marker_command_buffer_id((*marking->next_spare_index)--);
         open_command_buffer(marking, out, FIELD(MARKER_COMMAND_BUFFER_ID, id) | FIELD(MARKER_QUEUE_FAMILY, out->ring),
                             false);
@@ -110,7 +121,7 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
         event = EVENT_DRAW_MESH;
     uint32_t words[6] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, event), marking->command_buffer_id,
                          marking->next_event_id++};
-    marking->events++;
+    marking->counts.events++;
     if (work->dispatch && work->direct) {
         words[0] |= MARKER_EVENT_HAS_DIMENSIONS;
         memcpy(&words[3], &packet[work->size_at], 3 * sizeof(uint32_t));

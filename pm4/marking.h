@@ -26,7 +26,14 @@ extern const struct work_packet work_packets[256];
 /* Gives the hash for a bind marker. */
 typedef uint64_t marking_identify(void *user, const struct shader_set *shaders);
 
-/* The state of one ring in one job. */
+struct marking_counts {
+    uint64_t events;
+    uint64_t anchored_ends;         /* Of this capture's command buffers, in edited IBs or not. */
+    uint64_t other_command_buffers; /* Marked, but not this capture's. */
+    uint64_t hidden_chains;         /* Those whose anchors could not be counted. */
+};
+
+/* The state of one ring. */
 struct marking {
     struct shader_state shaders;
     marking_identify *identify;
@@ -37,8 +44,14 @@ struct marking {
     uint32_t command_buffer_id, next_event_id;
     uint64_t bound_hash[2];
     uint32_t instance_count;
-    uint32_t events, anchored_ends;
+    uint32_t capture_tag;
+    struct marking_counts counts;
 };
+
+static inline bool marking_owns(const struct marking *marking, uint32_t anchor_value)
+{
+    return FIELD_OF(ANCHOR_CAPTURE_TAG, anchor_value) == marking->capture_tag;
+}
 
 void marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value);
 void marking_before_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet);

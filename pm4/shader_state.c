@@ -186,9 +186,10 @@ void shader_state_for_draw(struct shader_state *state, struct shader_set *shader
     state->epoch++;
 }
 
-void shader_state_for_dispatch(struct shader_state *state, uint32_t initiator, struct shader_set *shaders)
+void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage, uint32_t initiator,
+                               struct shader_set *shaders)
 {
     *shaders = (struct shader_set){0};
-    bind_stage(state, shaders, STAGE_CS, API_STAGE_COMPUTE, initiator & GFX10_COMPUTE_DISPATCH_INITIATOR__CS_W32_EN);
+    bind_stage(state, shaders, STAGE_CS, stage, initiator & GFX10_COMPUTE_DISPATCH_INITIATOR__CS_W32_EN);
     state->changed[PM4_RING_COMPUTE] = false;
 }

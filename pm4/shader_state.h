@@ -26,6 +26,7 @@ void shader_state_init(struct shader_state *state, const struct gpu_info *info);
 void shader_state_apply(struct shader_state *state, const uint32_t *packet, uint32_t dwords);
 
 void shader_state_for_draw(struct shader_state *state, struct shader_set *shaders);
-void shader_state_for_dispatch(struct shader_state *state, uint32_t initiator, struct shader_set *shaders);
+void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage, uint32_t initiator,
+                               struct shader_set *shaders);
 
 bool shader_state_runs_mesh(const struct shader_state *state);

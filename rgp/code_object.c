@@ -14,8 +14,8 @@
 static const char *const hardware_stage_keys[STAGE_COUNT] = {".hs", ".gs", ".vs", ".ps", ".cs"};
 static const char *const entry_points[STAGE_COUNT] = {"_amdgpu_hs_main", "_amdgpu_gs_main", "_amdgpu_vs_main",
                                                       "_amdgpu_ps_main", "_amdgpu_cs_main"};
-static const char *const api_stage_keys[API_STAGE_COUNT] = {NULL,        ".vertex", ".hull",  ".domain",
-                                                            ".geometry", ".mesh",   ".pixel", ".compute"};
+static const char *const api_stage_keys[API_STAGE_COUNT] = {NULL,    ".vertex", ".hull",    ".domain", ".geometry",
+                                                            ".mesh", ".pixel",  ".compute", ".task"};
 
 enum section {
     SECTION_STRINGS = 1,

@@ -2,7 +2,7 @@ find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb)
 
 set(shader_headers)
-foreach(shader triangle.vert tint.frag fill.comp spill.comp patch.tesc patch.tese shrink.geom triangle.mesh launch.task)
+foreach(shader triangle.vert fetch.vert tint.frag fill.comp spill.comp patch.tesc patch.tese shrink.geom triangle.mesh launch.task)
     string(REPLACE "." "_" name ${shader})
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader})
     set(spirv_version 1.0)

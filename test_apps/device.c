@@ -131,7 +131,7 @@ static void create_device(struct device *device)
         .queueCreateInfoCount = queue_count,
         .pQueueCreateInfos = queues,
         .enabledExtensionCount = device->needs.presents + (device->needs.extension != NULL),
-        .ppEnabledExtensionNames = extensions,
+        .ppEnabledExtensionNames = extensions + !device->needs.presents,
         .pEnabledFeatures = device->needs.every_stage ? &stages : NULL,
     };
     VkResult result = vkCreateDevice(device->physical, &info, NULL, &device->handle);

@@ -41,6 +41,8 @@ struct device {
     PFN_vkCmdEndDebugUtilsLabelEXT end_label;
 };
 
+#define DEVICE_CALL(device, name) ((PFN_##name)vkGetDeviceProcAddr((device)->handle, #name))
+
 void device_init(struct device *device, struct device_needs needs);
 
 /* Also frees every command buffer. */

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "fetch_vert.spv.h"
 #include "launch_task.spv.h"
 #include "patch_tesc.spv.h"
 #include "patch_tese.spv.h"
@@ -18,7 +19,6 @@
 #define TESSELLATION SHADER(TESSELLATION_CONTROL_BIT, patch_tesc), SHADER(TESSELLATION_EVALUATION_BIT, patch_tese)
 #define GEOMETRY SHADER(GEOMETRY_BIT, shrink_geom)
 #define MESH SHADER(MESH_BIT_EXT, triangle_mesh)
-#define CALL(app, name) ((PFN_##name)vkGetDeviceProcAddr((app)->device.handle, #name))
 
 struct app {
     struct device device;
@@ -94,10 +94,10 @@ static void record_conditional(struct app *app, VkCommandBuffer commands)
     };
     /* RADV 22.3 leaves a condition's buffer out of the job unless something else names it. */
     vkCmdBindIndexBuffer(commands, app->ones.handle, 0, VK_INDEX_TYPE_UINT32);
-    CALL(app, vkCmdBeginConditionalRenderingEXT)(commands, &condition);
+    DEVICE_CALL(&app->device, vkCmdBeginConditionalRenderingEXT)(commands, &condition);
     fill_pipeline_dispatch(&app->fill, commands);
     record_special(app, commands);
-    CALL(app, vkCmdEndConditionalRenderingEXT)(commands);
+    DEVICE_CALL(&app->device, vkCmdEndConditionalRenderingEXT)(commands);
 }
 
 static void record_spill(struct app *app, VkCommandBuffer commands)
@@ -123,13 +123,26 @@ static void record_replaced(struct app *app, VkCommandBuffer commands)
     record_special(app, commands);
 }
 
+static void record_prolog(struct app *app, VkCommandBuffer commands)
+{
+    VkVertexInputBindingDescription2EXT binding = {
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .stride = 16, .divisor = 1};
+    VkVertexInputAttributeDescription2EXT position = {
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = VK_FORMAT_R32G32B32A32_SFLOAT};
+    swapchain_begin_pass(&app->swapchain, commands, app->image, true);
+    DEVICE_CALL(&app->device, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &position);
+    vkCmdBindVertexBuffers(commands, 0, 1, &app->ones.handle, &(VkDeviceSize){0});
+    bind_and_draw(commands, app->special);
+    vkCmdEndRenderPass(commands);
+}
+
 static void record_mesh(struct app *app, VkCommandBuffer commands)
 {
     VkBuffer ones = app->ones.handle;
     swapchain_begin_pass(&app->swapchain, commands, app->image, true);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, app->special);
-    CALL(app, vkCmdDrawMeshTasksEXT)(commands, 2, 3, 1);
-    CALL(app, vkCmdDrawMeshTasksIndirectEXT)(commands, ones, 0, 2, ARGUMENT_STRIDE_BYTES);
+    DEVICE_CALL(&app->device, vkCmdDrawMeshTasksEXT)(commands, 2, 3, 1);
+    DEVICE_CALL(&app->device, vkCmdDrawMeshTasksIndirectEXT)(commands, ones, 0, 2, ARGUMENT_STRIDE_BYTES);
     bind_and_draw(commands, app->plain.handles[0]);
     vkCmdEndRenderPass(commands);
 }
@@ -154,7 +167,8 @@ static void run(const struct kind *kind)
                                                    .extension_features = kind->extension_features});
     swapchain_init(&app.swapchain, &app.device);
     triangle_pipelines_init(&app.plain, &app.swapchain, 1);
-    app.special = graphics_pipeline_create(&app.swapchain, app.plain.layout, kind->shaders, 1);
+    app.special =
+        graphics_pipeline_create(&app.swapchain, app.plain.layout, kind->shaders, 1, kind->record == record_prolog);
     /* With these alive, the driver would share their code with the passing pipelines. */
     if (kind->record != record_replaced) {
         fill_pipeline_init(&app.fill, &app.device, FILL_SHADER);
@@ -165,6 +179,7 @@ static void run(const struct kind *kind)
         ones[i] = 1;
     buffer_init(&app.ones, &app.device,
                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                    VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
                     (kind->record == record_conditional ? VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT : 0),
                 ones, sizeof(ones));
     commands_allocate(&app.device, QUEUE_MAIN, 1, &app.primary);
@@ -191,6 +206,9 @@ int main(int argc, char **argv)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, .conditionalRendering = true};
     VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .taskShader = true, .meshShader = true};
+    VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT inputs = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT,
+        .vertexInputDynamicState = true};
     const struct shader vertex = TRIANGLE_SHADER, pixel = TINT_SHADER;
     const struct kind kinds[] = {
         {"secondary", record_secondary, .shaders = {vertex, pixel}},
@@ -202,6 +220,11 @@ int main(int argc, char **argv)
         {"tessellation", record_special, .shaders = {vertex, TESSELLATION, pixel}},
         {"geometry", record_special, .shaders = {vertex, GEOMETRY, pixel}},
         {"all_stages", record_special, .shaders = {vertex, TESSELLATION, GEOMETRY, pixel}},
+        {"prolog",
+         record_prolog,
+         {SHADER(VERTEX_BIT, fetch_vert), pixel},
+         VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME,
+         &inputs},
         {"mesh", record_mesh, {MESH, pixel}, VK_EXT_MESH_SHADER_EXTENSION_NAME, &meshes},
         {"task",
          record_mesh,

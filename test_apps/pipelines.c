@@ -45,7 +45,8 @@ static VkPipelineLayout create_layout(const struct device *device, const VkDescr
 }
 
 VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
-                                    const struct shader shaders[MAX_STAGES], uint32_t variant)
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant,
+                                    bool dynamic_vertex_input)
 {
     VkSpecializationMapEntry entry = {.size = sizeof(variant)};
     VkSpecializationInfo specialization = {1, &entry, sizeof(variant), &variant};
@@ -96,6 +97,11 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
         .colorAttachmentCount = 1,
         .pColorAttachmentFormats = &swapchain->format,
     };
+    VkPipelineDynamicStateCreateInfo dynamic = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+        .dynamicStateCount = dynamic_vertex_input,
+        .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_VERTEX_INPUT_EXT},
+    };
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = swapchain->device->needs.dynamic_rendering ? &rendering : NULL,
@@ -108,6 +114,7 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
         .pRasterizationState = &rasterization,
         .pMultisampleState = &multisample,
         .pColorBlendState = &blend,
+        .pDynamicState = &dynamic,
         .layout = layout,
         .renderPass = swapchain->clearing_pass,
     };
@@ -127,7 +134,7 @@ void triangle_pipelines_init(struct triangle_pipelines *pipelines, const struct 
 
     const struct shader shaders[MAX_STAGES] = {TRIANGLE_SHADER, TINT_SHADER};
     for (uint32_t variant = 0; variant < count; variant++)
-        pipelines->handles[variant] = graphics_pipeline_create(swapchain, pipelines->layout, shaders, variant);
+        pipelines->handles[variant] = graphics_pipeline_create(swapchain, pipelines->layout, shaders, variant, false);
 }
 
 void triangle_pipelines_finish(struct triangle_pipelines *pipelines, const struct device *device)

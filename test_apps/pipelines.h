@@ -21,7 +21,8 @@ extern const struct shader TRIANGLE_SHADER, TINT_SHADER, FILL_SHADER;
 
 /* Unused shaders are zeroed. Each `variant` gives TINT_SHADER other code. */
 VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
-                                    const struct shader shaders[MAX_STAGES], uint32_t variant);
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant,
+                                    bool dynamic_vertex_input);
 
 /* Each draws one triangle from three vertices and no vertex buffer. No two have the same pixel code. */
 struct triangle_pipelines {

@@ -113,6 +113,13 @@ TEST_P(Content, EachKindOfWorkIsEditedAndHasItsCode)
     EXPECT_EQ(marker_bound_hash(&binds.end()[-3]), marker_bound_hash(&binds.back()));
 }
 
+TEST_P(Content, APrologIsNotPassedOffAsAWholeShader)
+{
+    capture({BIN_DIR "/sqtt-kinds", "--kind", "prolog"}, {"FRAMES=4"});
+    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("a prolog"));
+    EXPECT_EQ(summary("/trace/pipelines_without_code/1"), "");
+}
+
 TEST_P(Content, CodeThatTheCpuCannotMapIsListed)
 {
     if (machine.radv == "22.3" || machine.chip == "vega10" || machine.chip == "strix1")

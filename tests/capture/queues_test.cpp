@@ -92,6 +92,22 @@ TEST_P(Queues, TheNextStartWaitsForThatStop)
     }
 }
 
+TEST_P(Queues, WorkThatTheDriverHoldsBackIsWaitedForAndNeverPassedOffAsAnothers)
+{
+    Words program = COMPUTE + Words{"--held-back"};
+    capture(program, {"SUBMITS=1-2", "OUTPUT_NAME=both"});
+    EXPECT_EQ(summary("/status", "both"), "complete");
+    EXPECT_THAT(RgpCapture(rgp_bytes("both")).markers(MARKER_EVENT), SizeIs(4));
+    EXPECT_THAT(summary("/notes", "both"), testing::Not(HasSubstr("no queue event")));
+
+    /* The second submit runs while the first one's trace still waits. */
+    capture(program, {"SUBMITS=1,2", "OUTPUT_NAME={range}"});
+    EXPECT_EQ(summary("/status", "submit1"), "complete");
+    expect_ids_agree(RgpCapture(rgp_bytes("submit1")));
+    EXPECT_THAT(summary("/notes", "submit1"), HasSubstr("no queue event: 1."));
+    EXPECT_EQ(summary("/status", "submit2"), "truncated");
+}
+
 TEST_P(Queues, ARetriedSubmissionIsMarkedOnce)
 {
     capture(DRAWS, {"FRAMES=4", "OUTPUT_NAME=plain"});
@@ -102,6 +118,18 @@ TEST_P(Queues, ARetriedSubmissionIsMarkedOnce)
         EXPECT_EQ(summary("/trace/events", error),
                   std::to_string(RgpCapture(rgp_bytes(error)).markers(MARKER_EVENT).size()));
     }
+}
+
+/* vkcube's command buffers are for simultaneous use, so RADV chains nothing behind them. */
+TEST_P(Queues, AJobKeepsToOnePreemptibleIb)
+{
+    machine.chip = "navi21";
+    for (std::string detail : {"instructions", "timing"}) {
+        capture(VKCUBE, {"FRAMES=5", "DETAIL=" + detail, "OUTPUT_NAME=" + detail}, {"RADV_DEBUG=shadowregs"});
+        EXPECT_EQ(summary("/status", detail), detail == "timing" ? "timing-only" : "complete");
+    }
+    EXPECT_EQ(summary("/trace/unedited_ibs", "instructions"), "[ ]");
+    EXPECT_EQ(summary("/trace/pipelines_without_code", "instructions"), "[ ]");
 }
 
 TEST_P(Queues, ASuspendedPassIsBracketedOnce)

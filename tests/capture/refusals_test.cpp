@@ -58,6 +58,18 @@ TEST_F(Refusal, RadvsOwnTraceMode)
     expect_timings_only({}, {"RADV_THREAD_TRACE=1000"}, "this layer yields");
 }
 
+TEST_F(Refusal, AProfilingLockWheneverItIsTaken)
+{
+    /* Before the capture is armed and while it is. At our standard clocks, the driver's request for peak would fail. */
+    for (std::string submit : {"1", "7"}) {
+        capture(COMPUTE + Words{"--lock-before", submit}, {"SUBMITS=8", "CLOCKS=standard", "OUTPUT_NAME=" + submit});
+        EXPECT_EQ(summary("/status", submit), "timing-only");
+        EXPECT_THAT(summary("/reason", submit), HasSubstr("profiling the GPU itself"));
+    }
+    EXPECT_THAT(messages(capture(COMPUTE + Words{"--lock-before", "8"}, {"SUBMITS=8", "CLOCKS=standard"})),
+                ElementsAre("sqtt: submit 8: skipped: the program took a profiling lock"));
+}
+
 TEST_F(Refusal, ABufferTooLargeForTheFile)
 {
     expect_timings_only({"BUFFER_MIB=1000"}, {}, "BUFFER_MIB to 666 or less");

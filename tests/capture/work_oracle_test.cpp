@@ -133,13 +133,29 @@ TEST_P(WorkOracle, MeshShaders)
     expect_like_radv(kind("mesh"), "mesh");
 }
 
-TEST_P(WorkOracle, TaskShadersGoInUneditedAndTheSummarySaysSo)
+/* RADV binds one hash on both rings of the gang. We see each ring alone, and give the task shader a hash of its own. */
+TEST_P(WorkOracle, TaskShaders)
 {
     if (simulate(kind("task")).status == 77)
         GTEST_SKIP() << "the chip has no task shaders";
+    RgpCapture theirs(trace_with_radv(kind("task")).out);
+    std::string their_effects = effects();
     capture(kind("task"), {"FRAMES=4"});
-    EXPECT_THAT(summary("/trace/unedited_ibs"), HasSubstr("unknown packet 0x4d"));
-    EXPECT_GT(count_lines(traced_part(effects()), "draw "), 2u);
+    RgpCapture ours(rgp_bytes());
+    EXPECT_EQ(summary("/trace/unedited_ibs"), "[ ]");
+    EXPECT_EQ(ours.markers(MARKER_EVENT).size(), theirs.markers(MARKER_EVENT).size());
+    EXPECT_EQ(count_lines(traced_part(effects()), "event 35"), count_lines(traced_part(their_effects), "event 35"));
+
+    auto shader_of = [](const RgpCapture &capture, const std::string &stage) {
+        for (const rgp_code_object &object : items_of(capture.file.code_objects))
+            for (const rgp_shader &shader : items_of(object.shaders))
+                if (shader.api_stage == stage)
+                    return shader;
+        ADD_FAILURE() << "no " << stage << " shader";
+        return rgp_shader{};
+    };
+    for (const char *stage : {"task", "mesh"})
+        expect_same_shader(shader_of(ours, stage), shader_of(theirs, stage));
 }
 
 /* RADV has no answer here: it forgets a pipeline's code with the pipeline. */

@@ -63,6 +63,7 @@ class Editor : public testing::Test
         pm4_editor editor{read, new_block, this, ANCHORS};
         pm4_ib ib{FIRST, uint32_t(stream.size())};
         pm4_edit_result result = pm4_edit(&editor, state.get(), ring, &ib);
+        counts = state->counts;
         EXPECT_EQ(ib.address == FIRST, result != PM4_EDITED);
         return result == PM4_EDITED ? describe(ib) : result == PM4_REFUSED ? editor.refusal : "unchanged";
     }
@@ -73,6 +74,7 @@ class Editor : public testing::Test
     Dwords userdata, copied;
     std::vector<shader_set> identified;
     gpu_info info;
+    marking_counts counts;
 
   private:
     static const uint32_t *read(void *user, pm4_ib ib, unsigned)
@@ -183,6 +185,17 @@ TEST_F(Editor, WhatItDoesNotKnowGoesInUnedited)
     EXPECT_EQ(edit(packet(PM4_COND_EXEC, {0, 0, 0, 4}) + jump(SECOND, 4, 0)), "conditional jump");
     EXPECT_THAT(edit(packet(PM4_COND_EXEC, {0, 0, 0, 9}) + DRAW), HasSubstr("past the end"));
     EXPECT_EQ(edit(jump(FIRST, 4, PM4_IB_CHAIN)), "its chain does not end");
+}
+
+TEST_F(Editor, TheAnchorsOfAnUneditedIbAreCounted)
+{
+    Dwords unknown = packet(pm4_opcode(0x59), {0}), end = anchor(ANCHORS + 4, 0), of_another = anchor(ANCHORS + 4, 1);
+    memory[SECOND] = end + of_another;
+    edit(end + unknown + jump(THIRD, 8, 0) + jump(SECOND, memory[SECOND].size(), PM4_IB_CHAIN));
+    EXPECT_EQ(counts.anchored_ends, 2u);
+    EXPECT_EQ(counts.hidden_chains, 0u);
+    edit(end + jump(THIRD, 8, PM4_IB_CHAIN));
+    EXPECT_EQ(counts.hidden_chains, 1u);
 }
 
 TEST_F(Editor, ALongCopyIsChainedThroughBlocks)
