@@ -28,7 +28,7 @@ static void add_notes(struct json_builder *json, const struct capture *capture)
         json_add_text(json, notes, NULL, "The trace holds no tokens: no shader engine wrote any.");
     if (!trace->marked_events)
         json_add_text(json, notes, NULL, "The trace holds no events: %s.",
-                      trace->unedited_reason_count ? "the work went in unedited" : "nothing was drawn or dispatched");
+                      trace->unedited_reason_count ? "the work went in unedited" : "no draw or dispatch ran under it");
     if (trace->other_command_buffers)
         json_add_text(json, notes, NULL,
                       "Command buffers in the trace that have no queue event: %" PRIu64 ". They are the driver's own, "
