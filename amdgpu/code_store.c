@@ -1,6 +1,7 @@
 #include "amdgpu/code_store.h"
 
 #include "common/hash.h"
+#include "common/text.h"
 
 /* The compiler ends a shader's instructions with five of these, and no register gives their length. */
 #define END_OF_CODE 0xbf9f0000u
@@ -23,6 +24,12 @@ struct stored_shader {
 
 struct seen_pipeline {
     uint64_t key;
+    UT_hash_handle hh;
+};
+
+struct pipeline_name {
+    uint64_t hash;
+    char text[PIPELINE_NAME_BYTES];
     UT_hash_handle hh;
 };
 
@@ -139,8 +146,34 @@ uint64_t code_store_identify(struct code_store *store, const struct shader_set *
     return pipeline.hash;
 }
 
+static struct pipeline_name *find_name(const struct code_store *store, uint64_t hash)
+{
+    struct pipeline_name *name;
+    HASH_FIND(hh, store->names, &hash, sizeof(hash), name);
+    return name;
+}
+
+void code_store_name(struct code_store *store, uint64_t hash, const char *name)
+{
+    struct pipeline_name *known = find_name(store, hash);
+    if (!known)
+        HASH_ADD_NEW(store->names, hash, hash, known);
+    if (known)
+        text_list_add(known->text, sizeof(known->text), " | ", name);
+    store->out_of_memory |= !known;
+}
+
+void code_store_apply_names(struct code_store *store)
+{
+    ARRAY_FOR_EACH (pipeline, &store->pipelines) {
+        struct pipeline_name *name = find_name(store, pipeline->hash);
+        pipeline->name = name ? text_make_printable(name->text) : NULL;
+    }
+}
+
 void code_store_finish(struct code_store *store)
 {
+    HASH_FREE_ALL(store->names);
     HASH_FREE_ALL(store->by_address);
     HASH_FREE_ALL(store->seen);
     ARRAY_FOR_EACH (code, &store->code)

@@ -52,17 +52,34 @@ static const uint32_t *read_ib(void *user, struct pm4_ib ib, unsigned depth)
 
 static uint64_t identify(void *user, const struct shader_set *shaders)
 {
-    return code_store_identify(user, shaders);
+    return code_store_identify(&((struct job_editor *)user)->code, shaders);
+}
+
+static const char *read_text(void *user, uint32_t id, size_t *size_bytes)
+{
+    struct job_editor *editor = user;
+    anchor_texts_copy(editor->texts, id, &editor->text);
+    *size_bytes = editor->text.count;
+    return editor->text.items;
+}
+
+static void name_pipeline(void *user, uint64_t hash, uint32_t name_id)
+{
+    size_t size_bytes;
+    const char *name = read_text(user, name_id, &size_bytes);
+    if (size_bytes)
+        code_store_name(&((struct job_editor *)user)->code, hash, name);
 }
 
 int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, const struct shared_device *device,
-                    const _Atomic uint32_t *shader_releases)
+                    const _Atomic uint32_t *shader_releases, struct anchor_texts *texts)
 {
     *editor = (struct job_editor){
         .tapped = tapped,
         .device = device,
-        .editor = {read_ib, next_block, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
+        .editor = {read_ib, next_block, read_text, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
         .code = {.file = tapped->file, .generation = device->info.generation, .shader_releases = shader_releases},
+        .texts = texts,
         .next_spare_index = MARKER_COMMAND_BUFFER_INDEX_LIMIT - 1,
     };
     /* Writing to the memory now takes its page faults. */
@@ -90,6 +107,7 @@ void job_editor_finish(struct job_editor *editor)
     free(editor->ib_copies[0].items);
     free(editor->ib_copies[1].items);
     free(editor->unedited.items);
+    free(editor->text.items);
 }
 
 static void count_unedited(struct job_editor *editor, const char *reason)
@@ -119,7 +137,8 @@ static struct marking *marking_for(struct job_editor *editor, const struct drive
     added->ring = ring->last_job;
     added->kind = kind;
     added->marking.identify = identify;
-    added->marking.user = &editor->code;
+    added->marking.name = name_pipeline;
+    added->marking.user = editor;
     added->marking.capture_tag = editor->capture_tag;
     added->marking.device_id = (uintptr_t)editor->tapped;
     added->marking.next_spare_index = &editor->next_spare_index;

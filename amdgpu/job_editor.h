@@ -1,6 +1,7 @@
 /* Gives the editor in pm4/ the driver's memory to read and ours to write, for the jobs of one capture. */
 #pragma once
 
+#include "amdgpu/anchor_texts.h"
 #include "amdgpu/buffer.h"
 #include "amdgpu/code_store.h"
 #include "pm4/editor.h"
@@ -10,6 +11,8 @@ struct job_editor {
     const struct shared_device *device;
     struct pm4_editor editor;
     struct code_store code;
+    struct anchor_texts *texts;
+    text_buffer text;
     ARRAY(struct buffer) blocks;
     size_t blocks_used;
     ARRAY(uint32_t) ib_copies[2];
@@ -23,7 +26,7 @@ struct job_editor {
 /* Allocates what a large frame needs, so that the program's thread need not. Returns 0 or an errno; call
  * job_editor_finish either way. */
 int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, const struct shared_device *device,
-                    const _Atomic uint32_t *shader_releases);
+                    const _Atomic uint32_t *shader_releases, struct anchor_texts *texts);
 void job_editor_finish(struct job_editor *editor);
 
 /* The rest need the file locked. This points `ib`, one chunk of a job for `ring`, at an edited copy if it can. */

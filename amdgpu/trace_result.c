@@ -57,6 +57,7 @@ void trace_result_fill(struct capture *capture, const struct gpu_info *info, con
     trace->pipeline_count = editor->code.pipelines.count;
     trace->unedited_ibs = editor->unedited.items;
     trace->unedited_reason_count = editor->unedited.count;
+    trace->lost_texts = editor->texts->lost_some;
     if (editor->code.out_of_memory) {
         struct problem problem;
         problem_no_memory(&problem);

@@ -152,12 +152,14 @@ static bool submit_driver_job(struct tapped_device *tapped, struct driver_ring *
 void tracer_init(struct tracer *tracer)
 {
     *tracer = (struct tracer){0};
+    anchor_texts_init(&tracer->texts);
     tap_add_device(&tracer->tapped);
 }
 
 void tracer_finish(struct tracer *tracer)
 {
     tap_remove_device(&tracer->tapped);
+    anchor_texts_finish(&tracer->texts);
     /* Holding on to the device keeps the address space of a trace that may be running. */
     if (!tracer->stuck)
         shared_device_finish(&tracer->device);
@@ -274,7 +276,8 @@ static bool allocate(struct trace *trace, struct problem *problem)
     struct tracer *tracer = trace->tracer;
     const struct gpu_info *info = &tracer->device.info;
     uint64_t size_bytes = sqtt_engine_offset(info, &trace->config, info->engine_count);
-    int error = job_editor_init(&trace->editor, &tracer->tapped, &tracer->device, &tracer->shader_releases);
+    int error =
+        job_editor_init(&trace->editor, &tracer->tapped, &tracer->device, &tracer->shader_releases, &tracer->texts);
     if (!error)
         error = buffer_init(&trace->packets, &tracer->device, JOB_COUNT * STREAM_BYTES, BUFFER_FOR_PACKETS);
     if (!error)
@@ -382,11 +385,12 @@ static int wait_for_stop(const struct trace *trace, uint64_t deadline_ns)
     return error ? error : request.out.status ? EBUSY : 0;
 }
 
-static void fill_capture(const struct trace *trace, struct capture *capture)
+static void fill_capture(struct trace *trace, struct capture *capture)
 {
     const struct shared_device *device = &trace->tracer->device;
     capture->trace.shader_mhz = shared_device_clock_mhz(device, AMDGPU_INFO_SENSOR_GFX_SCLK);
     capture->trace.memory_mhz = shared_device_clock_mhz(device, AMDGPU_INFO_SENSOR_GFX_MCLK);
+    code_store_apply_names(&trace->editor.code);
     trace_result_fill(capture, &device->info, &trace->config, trace->results.memory, &trace->editor);
     if (!awaits_work(trace))
         return;

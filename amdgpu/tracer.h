@@ -3,6 +3,7 @@
  * trace_start and trace_stop_after are quick, and for the program's threads. One other thread makes all other calls. */
 #pragma once
 
+#include "amdgpu/anchor_texts.h"
 #include "amdgpu/claim.h"
 #include "amdgpu/device.h"
 #include "amdgpu/tap.h"
@@ -14,6 +15,7 @@ struct tracer {
     struct tapped_device tapped;
     _Atomic uint32_t shader_releases; /* The layer counts each destroyed pipeline here. */
     _Atomic bool program_profiles;    /* It has asked for a profiling lock, and may again at any time. */
+    struct anchor_texts texts;
     uint32_t traces_created;
     struct shared_device device;
     bool device_is_shared;

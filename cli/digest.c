@@ -1,6 +1,7 @@
 #include "cli/digest.h"
 
 #include "common/clock.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +55,13 @@ static bool add_shader(struct pipeline_digest *pipeline, const struct rgp_shader
 
 static bool list_pipelines(struct digest *digest, const struct rgp_file *file)
 {
-    ARRAY_FOR_EACH (correlation, &file->correlations)
-        if (!ARRAY_PUSH(&digest->pipelines, (struct pipeline_digest){.hash = correlation->api_hash}))
+    ARRAY_FOR_EACH (correlation, &file->correlations) {
+        struct pipeline_digest pipeline = {.hash = correlation->api_hash};
+        memcpy(pipeline.name, correlation->name, sizeof(pipeline.name) - 1);
+        text_make_printable(pipeline.name);
+        if (!ARRAY_PUSH(&digest->pipelines, pipeline))
             return false;
+    }
     ARRAY_SORT_UNIQUE(&digest->pipelines, by_hash);
 
     ARRAY_FOR_EACH (correlation, &file->correlations)
@@ -74,6 +79,10 @@ static void add_marker(struct digest *digest, const struct marker *marker, struc
     } else if (marker->type == MARKER_BIND_PIPELINE) {
         digest->markers.binds++;
         bound[FIELD_OF(MARKER_BIND_COMPUTE, marker->words[0])] = find_pipeline(digest, marker_bound_hash(marker));
+    } else if (marker->type == MARKER_USER_EVENT) {
+        digest->markers.labels += FIELD_OF(MARKER_USER_EVENT_TYPE, marker->words[0]) != USER_EVENT_POP;
+    } else if (marker->type == MARKER_BARRIER_START) {
+        digest->markers.barriers++;
     } else if (marker->type == MARKER_EVENT) {
         uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, marker->words[0]);
         digest->markers.events++;

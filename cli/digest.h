@@ -14,12 +14,13 @@ struct queue_digest {
 
 struct pipeline_digest {
     uint64_t hash;
+    char name[PIPELINE_NAME_BYTES];
     uint64_t events;
     ARRAY(const struct rgp_shader *) shaders;
 };
 
 struct marker_digest {
-    uint64_t command_buffers, binds, events;
+    uint64_t command_buffers, binds, events, labels, barriers;
     uint64_t events_by_type[DIGEST_EVENT_TYPES];
 };
 

@@ -30,6 +30,8 @@ static void add_trace(struct json_builder *json, const struct rgp_file *file, co
     json_add_number(json, trace, "command_buffers", digest->markers.command_buffers);
     json_add_number(json, trace, "pipeline_binds", digest->markers.binds);
     json_add_number(json, trace, "events", digest->markers.events);
+    json_add_number(json, trace, "labels", digest->markers.labels);
+    json_add_number(json, trace, "barriers", digest->markers.barriers);
     json_object *types = json_add_array(json, trace, "event_types");
     for (unsigned type = 0; type < DIGEST_EVENT_TYPES; type++) {
         if (!digest->markers.events_by_type[type])
@@ -62,6 +64,8 @@ static void add_code(struct json_builder *json, const struct rgp_file *file, con
     ARRAY_FOR_EACH (source, &digest->pipelines) {
         json_object *pipeline = json_add_object(json, pipelines, NULL);
         json_add_text(json, pipeline, "hash", "%016" PRIx64, source->hash);
+        if (source->name[0])
+            json_add_text(json, pipeline, "name", "%s", source->name);
         json_add_number(json, pipeline, "events", source->events);
         json_object *shaders = json_add_array(json, pipeline, "shaders");
         ARRAY_FOR_EACH (shader, &source->shaders)

@@ -102,6 +102,10 @@ static void print_trace(const struct input *input, const struct digest *digest)
     append_count(&row, digest->markers.command_buffers, "command buffer");
     append_count(&row, digest->markers.binds, "pipeline bind");
     append_count(&row, digest->markers.events, "event");
+    if (digest->markers.labels)
+        append_count(&row, digest->markers.labels, "label");
+    if (digest->markers.barriers)
+        append_count(&row, digest->markers.barriers, "barrier");
     print_row("Markers", &row);
     for (unsigned type = 0; type < DIGEST_EVENT_TYPES; type++)
         if (digest->markers.events_by_type[type])
@@ -121,6 +125,8 @@ static void print_pipelines(const struct digest *digest)
     for (size_t i = 0; i < digest->pipelines.count && i < MAX_PIPELINE_ROWS; i++) {
         const struct pipeline_digest *pipeline = &digest->pipelines.items[i];
         append(&row, "%016" PRIx64, pipeline->hash);
+        if (pipeline->name[0])
+            append(&row, " \"%s\"", pipeline->name);
         append_count(&row, pipeline->events, "event");
         ARRAY_FOR_EACH (shader, &pipeline->shaders)
             append(&row, ", %s code %" PRIu64 " bytes",

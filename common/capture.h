@@ -74,11 +74,14 @@ struct capture_shader {
     uint64_t hash;
 };
 
+#define PIPELINE_NAME_BYTES 64 /* As in the file, with the terminator. */
+
 /* Shaders that ran together at these addresses. `hash` leaves the addresses out, so several can share it. */
 struct capture_pipeline {
     uint64_t hash;
     struct capture_shader stages[STAGE_COUNT];
     const char *missing_code_reason;
+    const char *name; /* NULL if it has none. */
 };
 
 struct capture_gap {
@@ -97,6 +100,7 @@ struct capture_trace {
     size_t pipeline_count;
     const struct capture_gap *unedited_ibs;
     size_t unedited_reason_count;
+    bool lost_texts;
 };
 
 struct capture {
@@ -110,6 +114,7 @@ struct capture {
     ARRAY(struct capture_event) events;
     struct capture_calibration calibrations[2];
     uint32_t calibration_count;
+    uint64_t recorded_unarmed; /* Command buffers without anchors. */
     struct capture_trace trace;
 };
 

@@ -12,6 +12,7 @@
 
 const char *const detail_names[] = {"instructions", "waves", "timing", NULL};
 static const char *const clocks_names[] = {"peak", "standard", NULL};
+static const char *const switch_names[] = {"0", "1", "off", "on", "false", "true", "no", "yes", NULL};
 static const char *const log_names[] = {"none", "error", "warning", "info", "debug", NULL};
 
 static bool parse_choice(unsigned *choice, const char *const *names, const char *text, struct problem *problem)
@@ -39,6 +40,14 @@ static bool parse_hotkey(struct settings *settings, char *text, struct problem *
 {
     settings->hotkey_given = true;
     return chord_parse(&settings->hotkey, text, problem);
+}
+
+static bool parse_always_armed(struct settings *settings, char *text, struct problem *problem)
+{
+    unsigned choice;
+    bool good = parse_choice(&choice, switch_names, text, problem);
+    settings->always_armed = good && choice % 2;
+    return good;
 }
 
 static bool parse_output_dir(struct settings *settings, char *text, struct problem *problem)
@@ -84,6 +93,8 @@ const struct setting setting_table[] = {
     {"FRAMES", "LIST", "", NULL, "frames to capture, as in 100,500-502: one file for each item", parse_frames},
     {"SUBMITS", "LIST", "", NULL, "the same, counting queue-submit calls", parse_submits},
     {"HOTKEY", "CHORD", "Ctrl+Alt+C", "none", "the keys that capture a frame under X11, or none", parse_hotkey},
+    {"ALWAYS_ARMED", "0|1", "0", NULL, "keep labels, names and barriers in command buffers that are recorded early",
+     parse_always_armed},
     {"OUTPUT_DIR", "FOLDER", ".", NULL, "where captures go; created if missing", parse_output_dir},
     {"OUTPUT_NAME", "TEMPLATE", "{process}_{range}", NULL, "the file name; also {pid}, {frame}, {date}, {time}",
      parse_output_name},

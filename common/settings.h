@@ -27,6 +27,7 @@ struct settings {
     range_list ranges[UNIT_COUNT];
     struct chord hotkey;
     bool hotkey_given;
+    bool always_armed;
     char output_dir[PATH_MAX];
     char output_name[OUTPUT_NAME_MAX + 1];
     unsigned detail; /* enum detail */

@@ -34,6 +34,15 @@ static void add_notes(struct json_builder *json, const struct capture *capture)
                       "Command buffers in the trace that have no queue event: %" PRIu64 ". They are the driver's own, "
                       "or were submitted outside the range and reached the GPU inside it.",
                       trace->other_command_buffers);
+    if (capture->recorded_unarmed)
+        json_add_text(
+            json, notes, NULL,
+            "Command buffers that were recorded before the capture was armed: %" PRIu64 ". They have no "
+            "labels, names or barriers, and the driver's work in them looks like the program's; set " SETTING_PREFIX
+            "ALWAYS_ARMED=1.",
+            capture->recorded_unarmed);
+    if (trace->lost_texts)
+        json_add_text(json, notes, NULL, "Memory ran out, so some labels, names or barriers may be missing.");
     if (capture->settings->detail == DETAIL_WAVES)
         json_add_text(json, notes, NULL, "DETAIL=waves: the trace holds no instruction timing.");
     if (capture->device->gpu.generation == GPU_GFX9)
@@ -98,6 +107,7 @@ static void add_trace(struct json_builder *json, const struct capture *capture)
     json_object *trace = json_add_object(json, json->root, "trace");
     json_add_number(json, trace, "buffer_mib", capture->settings->buffer_mib);
     json_add_number(json, trace, "events", source->marked_events);
+    json_add_number(json, trace, "command_buffers_recorded_unarmed", capture->recorded_unarmed);
     json_add_number(json, trace, "pipelines", source->pipeline_count);
 
     json_object *engines = json_add_array(json, trace, "engines");

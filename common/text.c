@@ -1,6 +1,7 @@
 #include "common/text.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,4 +88,18 @@ char *text_make_printable(char *text)
             *at++ = '?';
     }
     return text;
+}
+
+void text_list_add(char *list, size_t size_bytes, const char *separator, const char *item)
+{
+    size_t item_length = strlen(item), separator_length = strlen(separator), length = strlen(list);
+    if (!item_length)
+        return;
+    for (const char *at = list; (at = strstr(at, item)); at++) {
+        bool begins = at == list || ((size_t)(at - list) >= separator_length &&
+                                     strncmp(at - separator_length, separator, separator_length) == 0);
+        if (begins && (!at[item_length] || strncmp(at + item_length, separator, separator_length) == 0))
+            return;
+    }
+    snprintf(list + length, size_bytes - length, "%s%s", length ? separator : "", item);
 }

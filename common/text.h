@@ -14,6 +14,9 @@ bool text_same(const char *a, const char *b);
 /* Decimal digits and nothing else. */
 bool text_to_number(const char *text, uint64_t *number);
 
+/* Adds `item` to the items in `list`, unless it is empty or among them. What does not fit is cut off. */
+void text_list_add(char *list, size_t size_bytes, const char *separator, const char *item);
+
 /* Remembers which of the offered words is nearest to what was typed. */
 struct nearest_word {
     const char *typed;

@@ -33,10 +33,12 @@ bool anchor_buffer_prepare(struct device *device, struct problem *problem)
 {
     if (!device->can.writes_anchors)
         return problem_set(problem, "the driver lacks VK_AMD_buffer_marker");
-    if (device->anchor_buffer || create(device))
-        return true;
-    anchor_buffer_finish(device);
-    return problem_no_memory(problem);
+    pthread_mutex_lock(&device->anchor_lock);
+    bool exists = device->anchor_buffer || create(device);
+    if (!exists)
+        anchor_buffer_finish(device);
+    pthread_mutex_unlock(&device->anchor_lock);
+    return exists || problem_no_memory(problem);
 }
 
 void anchor_buffer_finish(struct device *device)

@@ -4,7 +4,7 @@
 #include "layer/device.h"
 #include "pm4/anchor.h"
 
-/* Does nothing if the device has it already. */
+/* Does nothing if the device has it already. Safe from any thread. */
 bool anchor_buffer_prepare(struct device *device, struct problem *problem);
 void anchor_buffer_finish(struct device *device);
 

@@ -72,6 +72,10 @@ static VkResult create_below(struct device *device, VkPhysicalDevice physical, c
 
 static void free_device(struct device *device)
 {
+    command_buffers_finish(&device->command_buffers);
+    names_finish(&device->names);
+    ARRAY_FOR_EACH (queue, &device->queues)
+        queue_labels_finish(&queue->labels);
     if (device->can.is_radv)
         tracer_finish(&device->tracer);
     suspensions_finish(&device->suspensions);
@@ -86,6 +90,9 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, con
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     suspensions_init(&device->suspensions);
+    command_buffers_init(&device->command_buffers);
+    names_init(&device->names, &device->tracer.texts);
+    pthread_mutex_init(&device->anchor_lock, NULL);
     device->slot = handle_map_reserve(&devices, device);
     VkResult result =
         device->slot ? create_below(device, physical, info, allocator, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -96,10 +103,10 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, con
         return result;
     }
 
-#define LOAD_DEVICE_CALL(name) \
+#define LOAD_DEVICE_CALL(name, ...) \
     device->next.name = (__typeof__(device->next.name))device->next.GetDeviceProcAddr(*handle, "vk" #name);
     DEVICE_CALLS(LOAD_DEVICE_CALL)
-    LOAD_DEVICE_CALL(DestroyShaderEXT)
+    NEWER_INTERCEPTS(LOAD_DEVICE_CALL)
     device->handle = *handle;
     device->pid = getpid();
     creator_pid = device->pid;
@@ -158,20 +165,4 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_AcquireProfilingLockKHR(VkDevice handle, co
     if (device->can.is_radv && !atomic_exchange(&device->tracer.program_profiles, true))
         sequencer_give_up_gpu(&device->sequencer, "the program took a profiling lock");
     return device->next.AcquireProfilingLockKHR(handle, info);
-}
-
-VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
-                                                 const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_from(handle);
-    device->tracer.shader_releases++;
-    device->next.DestroyPipeline(handle, pipeline, allocator);
-}
-
-VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderEXT(VkDevice handle, uint64_t shader,
-                                                  const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_from(handle);
-    device->tracer.shader_releases++;
-    device->next.DestroyShaderEXT(handle, shader, allocator);
 }

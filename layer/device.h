@@ -1,7 +1,10 @@
 #pragma once
 
 #include "amdgpu/tracer.h"
+#include "layer/command_buffers.h"
 #include "layer/instance.h"
+#include "layer/labels.h"
+#include "layer/names.h"
 #include "layer/sequencer.h"
 #include "layer/suspensions.h"
 
@@ -12,7 +15,14 @@ struct queue {
     enum queue_type type;
     uint32_t timestamp_bits;
     uint64_t command_buffers; /* Submitted so far. Guarded by the sequencer. */
+    struct queue_labels labels;
 };
+
+/* Only graphics and compute rings can write markers. */
+static inline bool queue_is_traced(const struct queue *queue)
+{
+    return queue->type == QUEUE_GRAPHICS || queue->type == QUEUE_COMPUTE;
+}
 
 /* What the layer can do on this device. */
 struct device_abilities {
@@ -21,6 +31,7 @@ struct device_abilities {
     bool calibrates;
     bool resets_queries_on_host;
     bool writes_anchors;
+    bool offers_debug_marker; /* The program has enabled it. */
 };
 
 struct device {
@@ -33,12 +44,15 @@ struct device {
     struct device_abilities can;
     struct capture_device description;
     ARRAY(struct queue) queues;
+    struct command_buffers command_buffers;
+    struct names names;
     struct suspensions suspensions;
     struct sequencer sequencer;
     _Atomic uint32_t command_buffer_ids;
 
-    /* Only on RADV. The first capture makes the buffer. */
+    /* Only on RADV. The first anchor or capture makes the buffer. */
     struct tracer tracer;
+    pthread_mutex_t anchor_lock;
     VkBuffer anchor_buffer;
     VkDeviceMemory anchor_memory;
 };
@@ -51,24 +65,20 @@ static inline struct device *device_from(const void *handle)
     return handle_map_find(&devices, handle);
 }
 
+/* NULL for one that the program did not get through the layer. */
+static inline struct queue *queue_from(const struct device *device, VkQueue handle)
+{
+    ARRAY_FOR_EACH (queue, &device->queues)
+        if (queue->handle == handle)
+            return queue;
+    return NULL;
+}
+
 #define DEVICE_LIFETIME_INTERCEPTS(X) X(DestroyDevice)
-#define DEVICE_INTERCEPTS(X)   \
-    X(GetDeviceQueue)          \
-    X(GetDeviceQueue2)         \
-    X(QueueSubmit)             \
-    X(QueueSubmit2)            \
-    X(QueueSubmit2KHR)         \
-    X(QueueBindSparse)         \
-    X(QueuePresentKHR)         \
-    X(AcquireProfilingLockKHR) \
-    X(DestroyPipeline)         \
-    X(BeginCommandBuffer)      \
-    X(CmdBeginRendering)       \
-    X(CmdBeginRenderingKHR)    \
-    X(CmdExecuteCommands)
+#define DECLARE_NEWER_INTERCEPT(name, ...) VKAPI_ATTR void VKAPI_CALL layer_##name(__VA_ARGS__);
 
 DECLARE_INTERCEPT(CreateDevice)
 DEVICE_LIFETIME_INTERCEPTS(DECLARE_INTERCEPT)
 DEVICE_INTERCEPTS(DECLARE_INTERCEPT)
-VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderEXT(VkDevice handle, uint64_t shader,
-                                                  const VkAllocationCallbacks *allocator);
+DEBUG_MARKER_INTERCEPTS(DECLARE_INTERCEPT)
+NEWER_INTERCEPTS(DECLARE_NEWER_INTERCEPT)

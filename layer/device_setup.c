@@ -121,6 +121,29 @@ static bool list_queues(struct device *device, const struct instance *instance, 
     return whole;
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL layer_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                                        uint32_t *count,
+                                                                        VkExtensionProperties *properties)
+{
+    static const VkExtensionProperties ours = {VK_EXT_DEBUG_MARKER_EXTENSION_NAME, VK_EXT_DEBUG_MARKER_SPEC_VERSION};
+    const struct instance *instance = instance_from(physical);
+    if (layer && *layer)
+        return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
+
+    offered_list offered = {0};
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (list_offered(instance, physical, &offered) &&
+        (is_offered(&offered, ours.extensionName) || ARRAY_PUSH(&offered, ours))) {
+        result = properties && *count < offered.count ? VK_INCOMPLETE : VK_SUCCESS;
+        if (result == VK_SUCCESS)
+            *count = offered.count;
+        for (uint32_t i = 0; properties && i < *count; i++)
+            properties[i] = offered.items[i];
+    }
+    free(offered.items);
+    return result;
+}
+
 bool device_setup(struct device *device, VkPhysicalDevice physical, struct device_request *request)
 {
     const struct instance *instance = instance_from(physical);
@@ -133,6 +156,7 @@ bool device_setup(struct device *device, VkPhysicalDevice physical, struct devic
         struct device_abilities *can = &device->can;
         describe(device, instance, physical, &offered);
         can->presents = extension_list_has(&request->extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+        can->offers_debug_marker = extension_list_has(&request->extensions, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
         can->calibrates = enable(request, &offered, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
                           has_both_clocks(instance, physical);
         can->resets_queries_on_host = enable_host_query_reset(request, &offered);

@@ -23,30 +23,131 @@ typedef unsigned long Window, VisualID;
     X(CreateXlibSurfaceKHR)                         \
     X(DestroySurfaceKHR)
 
+#define COMMAND_BUFFER_INTERCEPTS(X) \
+    X(CreateCommandPool)             \
+    X(DestroyCommandPool)            \
+    X(AllocateCommandBuffers)        \
+    X(FreeCommandBuffers)            \
+    X(BeginCommandBuffer)            \
+    X(EndCommandBuffer)              \
+    X(CmdExecuteCommands)
+
+#define PIPELINE_INTERCEPTS(X) \
+    X(CreateShaderModule)      \
+    X(DestroyShaderModule)     \
+    X(CreateGraphicsPipelines) \
+    X(CreateComputePipelines)  \
+    X(DestroyPipeline)         \
+    X(CmdBindPipeline)         \
+    X(SetDebugUtilsObjectNameEXT)
+
+#define LABEL_INTERCEPTS(X)         \
+    X(CmdBeginDebugUtilsLabelEXT)   \
+    X(CmdEndDebugUtilsLabelEXT)     \
+    X(CmdInsertDebugUtilsLabelEXT)  \
+    X(QueueBeginDebugUtilsLabelEXT) \
+    X(QueueEndDebugUtilsLabelEXT)   \
+    X(QueueInsertDebugUtilsLabelEXT)
+
+#define BARRIER_INTERCEPTS(X) \
+    X(CmdPipelineBarrier)     \
+    X(CmdPipelineBarrier2)    \
+    X(CmdPipelineBarrier2KHR) \
+    X(CmdWaitEvents)          \
+    X(CmdWaitEvents2)         \
+    X(CmdWaitEvents2KHR)
+
+#define PASS_INTERCEPTS(X)    \
+    X(CmdBeginRenderPass)     \
+    X(CmdBeginRenderPass2)    \
+    X(CmdBeginRenderPass2KHR) \
+    X(CmdNextSubpass)         \
+    X(CmdNextSubpass2)        \
+    X(CmdNextSubpass2KHR)     \
+    X(CmdEndRenderPass)       \
+    X(CmdEndRenderPass2)      \
+    X(CmdEndRenderPass2KHR)   \
+    X(CmdBeginRendering)      \
+    X(CmdBeginRenderingKHR)   \
+    X(CmdEndRendering)        \
+    X(CmdEndRenderingKHR)
+
+#define TRANSFER_INTERCEPTS(X)                 \
+    X(CmdCopyBuffer)                           \
+    X(CmdCopyBuffer2)                          \
+    X(CmdCopyBuffer2KHR)                       \
+    X(CmdCopyImage)                            \
+    X(CmdCopyImage2)                           \
+    X(CmdCopyImage2KHR)                        \
+    X(CmdBlitImage)                            \
+    X(CmdBlitImage2)                           \
+    X(CmdBlitImage2KHR)                        \
+    X(CmdCopyBufferToImage)                    \
+    X(CmdCopyBufferToImage2)                   \
+    X(CmdCopyBufferToImage2KHR)                \
+    X(CmdCopyImageToBuffer)                    \
+    X(CmdCopyImageToBuffer2)                   \
+    X(CmdCopyImageToBuffer2KHR)                \
+    X(CmdResolveImage)                         \
+    X(CmdResolveImage2)                        \
+    X(CmdResolveImage2KHR)                     \
+    X(CmdUpdateBuffer)                         \
+    X(CmdFillBuffer)                           \
+    X(CmdClearColorImage)                      \
+    X(CmdClearDepthStencilImage)               \
+    X(CmdClearAttachments)                     \
+    X(CmdResetQueryPool)                       \
+    X(CmdCopyQueryPoolResults)                 \
+    X(CmdBuildAccelerationStructuresKHR)       \
+    X(CmdCopyAccelerationStructureKHR)         \
+    X(CmdCopyAccelerationStructureToMemoryKHR) \
+    X(CmdCopyMemoryToAccelerationStructureKHR)
+
+#define QUEUE_INTERCEPTS(X) \
+    X(GetDeviceQueue)       \
+    X(GetDeviceQueue2)      \
+    X(QueueSubmit)          \
+    X(QueueSubmit2)         \
+    X(QueueSubmit2KHR)      \
+    X(QueueBindSparse)      \
+    X(QueuePresentKHR)      \
+    X(AcquireProfilingLockKHR)
+
+#define DEVICE_INTERCEPTS(X)     \
+    COMMAND_BUFFER_INTERCEPTS(X) \
+    PIPELINE_INTERCEPTS(X)       \
+    LABEL_INTERCEPTS(X)          \
+    BARRIER_INTERCEPTS(X)        \
+    PASS_INTERCEPTS(X)           \
+    TRANSFER_INTERCEPTS(X)       \
+    QUEUE_INTERCEPTS(X)
+
+/* The layer offers these itself, so they need not exist below. */
+#define DEBUG_MARKER_INTERCEPTS(X) \
+    X(CmdDebugMarkerBeginEXT)      \
+    X(CmdDebugMarkerEndEXT)        \
+    X(CmdDebugMarkerInsertEXT)     \
+    X(DebugMarkerSetObjectNameEXT) \
+    X(DebugMarkerSetObjectTagEXT)
+
+/* Newer than the oldest headers that we build with. None returns anything. */
+#define NEWER_INTERCEPTS(X)                                                                                 \
+    X(DestroyShaderEXT, VkDevice handle, uint64_t shader, const VkAllocationCallbacks *allocator)           \
+    X(CmdBindShadersEXT, VkCommandBuffer commands, uint32_t count, const VkShaderStageFlagBits *stages,     \
+      const uint64_t *shaders)                                                                              \
+    X(CmdEndRendering2EXT, VkCommandBuffer commands, const void *info)                                      \
+    X(CmdEndRendering2KHR, VkCommandBuffer commands, const void *info)                                      \
+    X(CmdPreprocessGeneratedCommandsEXT, VkCommandBuffer commands, const void *info, VkCommandBuffer state) \
+    X(CmdExecuteGeneratedCommandsEXT, VkCommandBuffer commands, VkBool32 preprocessed, const void *info)
+
 #define DEVICE_CALLS(X)            \
+    DEVICE_INTERCEPTS(X)           \
+    DEBUG_MARKER_INTERCEPTS(X)     \
     X(DestroyDevice)               \
-    X(GetDeviceQueue)              \
-    X(GetDeviceQueue2)             \
-    X(QueueSubmit)                 \
-    X(QueueSubmit2)                \
-    X(QueueSubmit2KHR)             \
-    X(QueueBindSparse)             \
-    X(QueuePresentKHR)             \
-    X(AcquireProfilingLockKHR)     \
-    X(DestroyPipeline)             \
-    X(BeginCommandBuffer)          \
-    X(EndCommandBuffer)            \
-    X(CmdBeginRendering)           \
-    X(CmdBeginRenderingKHR)        \
-    X(CmdExecuteCommands)          \
-    X(CreateCommandPool)           \
-    X(DestroyCommandPool)          \
-    X(AllocateCommandBuffers)      \
     X(CreateQueryPool)             \
     X(DestroyQueryPool)            \
     X(ResetQueryPoolEXT)           \
     X(GetQueryPoolResults)         \
-    X(CmdResetQueryPool)           \
     X(CmdWriteTimestamp)           \
     X(CmdWriteBufferMarkerAMD)     \
     X(GetCalibratedTimestampsEXT)  \
@@ -61,6 +162,7 @@ typedef unsigned long Window, VisualID;
     X(BindBufferMemory)
 
 #define DISPATCH_MEMBER(name) PFN_vk##name name;
+#define NEWER_DISPATCH_MEMBER(name, ...) void(VKAPI_PTR * name)(__VA_ARGS__);
 
 struct instance_calls {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
@@ -70,8 +172,7 @@ struct instance_calls {
 struct device_calls {
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
     DEVICE_CALLS(DISPATCH_MEMBER)
-    /* Newer than the oldest headers that we build with. */
-    void(VKAPI_PTR *DestroyShaderEXT)(VkDevice device, uint64_t shader, const VkAllocationCallbacks *allocator);
+    NEWER_INTERCEPTS(NEWER_DISPATCH_MEMBER)
 };
 
 static inline const void *find_in_chain(const void *chain, VkStructureType type)

@@ -12,7 +12,7 @@ struct intercept {
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInstance handle, const char *name);
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice handle, const char *name);
 
-#define INTERCEPT(name) {"vk" #name, (PFN_vkVoidFunction)layer_##name},
+#define INTERCEPT(name, ...) {"vk" #name, (PFN_vkVoidFunction)layer_##name},
 #define FIND(table, name) find(table, ARRAY_LENGTH(table), name)
 
 /* A disabled layer keeps only these, which it needs to pass the other calls on. */
@@ -20,8 +20,9 @@ static const struct intercept instance_lifetime[] = {INTERCEPT(GetInstanceProcAd
                                                          INSTANCE_INTERCEPTS(INTERCEPT)};
 static const struct intercept device_lifetime[] = {INTERCEPT(GetDeviceProcAddr) DEVICE_LIFETIME_INTERCEPTS(INTERCEPT)};
 
-static const struct intercept surface_calls[] = {SURFACE_INTERCEPTS(INTERCEPT)};
-static const struct intercept device_calls[] = {DEVICE_INTERCEPTS(INTERCEPT) INTERCEPT(DestroyShaderEXT)};
+static const struct intercept instance_calls[] = {OPTIONAL_INSTANCE_INTERCEPTS(INTERCEPT)};
+static const struct intercept device_calls[] = {DEVICE_INTERCEPTS(INTERCEPT) NEWER_INTERCEPTS(INTERCEPT)};
+static const struct intercept debug_marker_calls[] = {DEBUG_MARKER_INTERCEPTS(INTERCEPT)};
 
 static PFN_vkVoidFunction find(const struct intercept *table, size_t count, const char *name)
 {
@@ -42,7 +43,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice
     PFN_vkVoidFunction lifetime = FIND(device_lifetime, name);
     if (lifetime || !handle)
         return lifetime;
-    return choose(FIND(device_calls, name), device_from(handle)->next.GetDeviceProcAddr(handle, name));
+    const struct device *device = device_from(handle);
+    PFN_vkVoidFunction offered = device->can.offers_debug_marker ? FIND(debug_marker_calls, name) : NULL;
+    return offered ? offered : choose(FIND(device_calls, name), device->next.GetDeviceProcAddr(handle, name));
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInstance handle, const char *name)
@@ -52,7 +55,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInst
         lifetime = FIND(device_lifetime, name);
     if (lifetime || !handle)
         return lifetime;
-    PFN_vkVoidFunction ours = FIND(surface_calls, name);
+    PFN_vkVoidFunction ours = FIND(instance_calls, name);
     return choose(ours ? ours : FIND(device_calls, name),
                   instance_from(handle)->next.GetInstanceProcAddr(handle, name));
 }

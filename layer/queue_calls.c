@@ -42,12 +42,32 @@ static VkResult send_timed(const struct device *device, const struct submit *sub
     return result;
 }
 
+/* Labels that are open when a capture begins were opened by submits before it. */
+static void follow_labels(struct device *device, struct queue *queue, const struct submit *submit)
+{
+    for (uint32_t i = 0; i < submit->count; i++) {
+        const VkSubmitInfo *first = submit->is_second_form ? NULL : (const VkSubmitInfo *)submit->batches + i;
+        const VkSubmitInfo2 *second = submit->is_second_form ? (const VkSubmitInfo2 *)submit->batches + i : NULL;
+        for (uint32_t j = 0; first && j < first->commandBufferCount; j++)
+            command_buffers_follow_labels(&device->command_buffers, first->pCommandBuffers[j], &queue->labels);
+        for (uint32_t j = 0; second && j < second->commandBufferInfoCount; j++)
+            command_buffers_follow_labels(&device->command_buffers, second->pCommandBufferInfos[j].commandBuffer,
+                                          &queue->labels);
+    }
+}
+
 static VkResult submit_and_count(struct device *device, const struct submit *submit, uint32_t command_buffers)
 {
+    struct queue *queue = queue_from(device, submit->queue);
     struct timed_call call;
-    VkResult result = sequencer_enter(&device->sequencer, submit->queue, command_buffers, &call)
-                          ? send_timed(device, submit, &call)
-                          : send(submit, submit->batches, submit->fence);
+    bool timed = sequencer_enter(&device->sequencer, queue, command_buffers, &call);
+    if (!timed && queue) {
+        if (device->sequencer.wants_anchors)
+            follow_labels(device, queue, submit);
+        else
+            queue_labels_lose_track(&queue->labels);
+    }
+    VkResult result = timed ? send_timed(device, submit, &call) : send(submit, submit->batches, submit->fence);
     sequencer_count(&device->sequencer, UNIT_SUBMIT);
     return result;
 }
@@ -92,7 +112,7 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_QueueBindSparse(VkQueue queue, uint32_t cou
 {
     struct device *device = device_from(queue);
     struct timed_call call;
-    bool timed = sequencer_enter(&device->sequencer, queue, 0, &call);
+    bool timed = sequencer_enter(&device->sequencer, queue_from(device, queue), 0, &call);
     for (uint32_t i = 0; timed && i < count; i++) {
         plan_semaphores(&call, QUEUE_EVENT_WAIT, batches[i].waitSemaphoreCount, batches[i].pWaitSemaphores);
         plan_semaphores(&call, QUEUE_EVENT_SIGNAL, batches[i].signalSemaphoreCount, batches[i].pSignalSemaphores);
@@ -135,7 +155,7 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_QueuePresentKHR(VkQueue queue, const VkPres
 {
     struct device *device = device_from(queue);
     struct timed_call call;
-    if (sequencer_enter(&device->sequencer, queue, 0, &call))
+    if (sequencer_enter(&device->sequencer, queue_from(device, queue), 0, &call))
         time_present(device, queue, present, &call);
     VkResult result = device->next.QueuePresentKHR(queue, present);
     sequencer_count(&device->sequencer, UNIT_FRAME);

@@ -14,12 +14,6 @@
 #define READY_TIMEOUT_NS (10 * NS_PER_SECOND)
 #define CLOSE_TIMEOUT_NS (120 * NS_PER_SECOND)
 
-void sequencer_init(struct sequencer *sequencer, struct device *device)
-{
-    *sequencer = (struct sequencer){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
-    worker_init(&sequencer->worker);
-}
-
 static const struct range *next_range(const struct sequencer *sequencer, enum unit unit)
 {
     const range_list *ranges = &process_get()->settings.ranges[unit];
@@ -96,6 +90,27 @@ static bool capture_is_near(const struct sequencer *sequencer)
     return sequencer->hotkey_waits;
 }
 
+static void choose_anchoring(struct sequencer *sequencer, bool near)
+{
+    bool wanted = sequencer->can_anchor && (near || sequencer->tracing || sequencer->always_armed);
+    if (sequencer->wants_anchors != wanted)
+        sequencer->wants_anchors = wanted;
+}
+
+void sequencer_init(struct sequencer *sequencer, struct device *device)
+{
+    const struct settings *settings = &process_get()->settings;
+    *sequencer = (struct sequencer){
+        .device = device,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .can_anchor = device->can.writes_anchors && device->tracer.tapped.file && settings->detail != DETAIL_TIMING,
+        .always_armed = settings->always_armed,
+    };
+    worker_init(&sequencer->worker);
+    /* The first frames are recorded before the first submit, which arms them. */
+    choose_anchoring(sequencer, sequencer->can_anchor && capture_is_near(sequencer));
+}
+
 static void cross_boundary(struct sequencer *sequencer, enum unit unit)
 {
     uint64_t count = sequencer->counts[unit];
@@ -107,18 +122,17 @@ static void cross_boundary(struct sequencer *sequencer, enum unit unit)
     if (unit == UNIT_FRAME && count > 0)
         serve_hotkey(sequencer);
     /* Being armed holds the clocks, so it lasts no longer than needed. */
-    if (capture_is_near(sequencer))
+    bool near = capture_is_near(sequencer);
+    if (near)
         arm(sequencer);
     else
         end(&sequencer->armed, 0);
+    choose_anchoring(sequencer, near);
 }
 
-bool sequencer_enter(struct sequencer *sequencer, VkQueue handle, uint32_t command_buffers, struct timed_call *call)
+bool sequencer_enter(struct sequencer *sequencer, struct queue *queue, uint32_t command_buffers,
+                     struct timed_call *call)
 {
-    struct queue *queue = NULL;
-    ARRAY_FOR_EACH (candidate, &sequencer->device->queues)
-        if (candidate->handle == handle)
-            queue = candidate;
     if (!queue)
         return false;
 

@@ -4,9 +4,8 @@
 #include "common/ranges.h"
 #include "layer/worker.h"
 
-#include <vulkan/vulkan_core.h>
-
 struct device;
+struct queue;
 struct timed_call;
 
 struct sequencer {
@@ -17,6 +16,8 @@ struct sequencer {
     uint64_t counts[UNIT_COUNT];    /* Of those that have ended. */
     size_t next_ranges[UNIT_COUNT]; /* Into the settings' lists. */
     bool hotkey_waits;
+    bool can_anchor, always_armed;
+    _Atomic bool wants_anchors; /* In the command buffers whose recording begins now. */
 
     /* Both are NULL while idle. With back-to-back captures one is armed while another is tracing. */
     struct recording *armed, *tracing;
@@ -32,8 +33,9 @@ bool sequencer_close(struct sequencer *sequencer);
 /* Drops what is armed or tracing, and waits until the worker has given the GPU back. */
 void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason);
 
-/* Before each call to a queue. True if it is part of a capture: `call` has then begun. */
-bool sequencer_enter(struct sequencer *sequencer, VkQueue handle, uint32_t command_buffers, struct timed_call *call);
+/* Before each call to a queue. True if it is part of a capture: `call` has then begun. Takes a NULL queue. */
+bool sequencer_enter(struct sequencer *sequencer, struct queue *queue, uint32_t command_buffers,
+                     struct timed_call *call);
 
 /* After a present or a submit. */
 void sequencer_count(struct sequencer *sequencer, enum unit unit);

@@ -14,7 +14,7 @@ struct placed {
 static uint32_t place_stamps(struct timed_call *call, const VkCommandBuffer *first, size_t stride, uint32_t count,
                              const char *obstacle, struct placed *placed)
 {
-    struct suspensions *suspensions = &call->timing->stamps.device->suspensions;
+    struct device *device = call->timing->stamps.device;
     VkCommandBuffer closing = VK_NULL_HANDLE;
     bool suspended = false;
     uint32_t placed_count = 0;
@@ -26,9 +26,14 @@ static uint32_t place_stamps(struct timed_call *call, const VkCommandBuffer *fir
             closing = stamp ? stamp->commands[1] : VK_NULL_HANDLE;
             if (stamp)
                 placed[placed_count++] = (struct placed){stamp->commands[0], i};
+            if (stamp && stamp->anchored)
+                queue_labels_publish(&call->queue->labels, &device->tracer.texts,
+                                     opening_script_id(stamp->command_buffer_id));
         }
+        bool has_anchors = command_buffers_follow_labels(&device->command_buffers, commands, &call->queue->labels);
+        call->recorded_unarmed += !has_anchors && queue_is_traced(call->queue);
         placed[placed_count++] = (struct placed){commands, i};
-        suspended = suspensions_after(suspensions, commands, suspended);
+        suspended = suspensions_after(&device->suspensions, commands, suspended);
         if (closing && (!suspended || i + 1 == count))
             placed[placed_count++] = (struct placed){closing, i};
     }

@@ -1,7 +1,6 @@
 #include "layer/suspensions.h"
 
 #include "common/hash.h"
-#include "layer/device.h"
 
 /* A command buffer that suspends or resumes. An entry goes when its handle is next recorded. */
 struct suspension {
@@ -48,55 +47,38 @@ bool suspensions_after(struct suspensions *suspensions, VkCommandBuffer commands
     return after;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL layer_BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
+void suspensions_forget(struct suspensions *suspensions, VkCommandBuffer commands)
 {
-    struct device *device = device_from(commands);
-    struct suspensions *suspensions = &device->suspensions;
-    if (suspensions->in_use) {
-        pthread_mutex_lock(&suspensions->lock);
-        struct suspension *entry = find(suspensions, commands);
-        if (entry)
-            HASH_DEL(suspensions->table, entry);
-        pthread_mutex_unlock(&suspensions->lock);
-        free(entry);
+    pthread_mutex_lock(&suspensions->lock);
+    struct suspension *entry = find(suspensions, commands);
+    if (entry)
+        HASH_DEL(suspensions->table, entry);
+    pthread_mutex_unlock(&suspensions->lock);
+    free(entry);
+}
+
+void suspensions_note_rendering(struct suspensions *suspensions, VkCommandBuffer commands, VkRenderingFlags flags)
+{
+    if (!(flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT)))
+        return;
+    pthread_mutex_lock(&suspensions->lock);
+    set(suspensions, commands, flags & VK_RENDERING_SUSPENDING_BIT);
+    pthread_mutex_unlock(&suspensions->lock);
+}
+
+bool suspensions_note_secondaries(struct suspensions *suspensions, VkCommandBuffer commands, uint32_t count,
+                                  const VkCommandBuffer *secondaries)
+{
+    if (!suspensions->in_use)
+        return false;
+    bool involved = suspensions->lost_track;
+    pthread_mutex_lock(&suspensions->lock);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct suspension *secondary = find(suspensions, secondaries[i]);
+        if (secondary)
+            set(suspensions, commands, secondary->suspended_at_end);
+        involved |= secondary != NULL;
     }
-    return device->next.BeginCommandBuffer(commands, info);
-}
-
-static struct device *note_rendering(VkCommandBuffer commands, VkRenderingFlags flags)
-{
-    struct device *device = device_from(commands);
-    if (flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT)) {
-        pthread_mutex_lock(&device->suspensions.lock);
-        set(&device->suspensions, commands, flags & VK_RENDERING_SUSPENDING_BIT);
-        pthread_mutex_unlock(&device->suspensions.lock);
-    }
-    return device;
-}
-
-VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer commands, const VkRenderingInfo *info)
-{
-    note_rendering(commands, info->flags)->next.CmdBeginRendering(commands, info);
-}
-
-VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderingKHR(VkCommandBuffer commands, const VkRenderingInfo *info)
-{
-    note_rendering(commands, info->flags)->next.CmdBeginRenderingKHR(commands, info);
-}
-
-VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer commands, uint32_t count,
-                                                    const VkCommandBuffer *secondaries)
-{
-    struct device *device = device_from(commands);
-    struct suspensions *suspensions = &device->suspensions;
-    if (suspensions->in_use) {
-        pthread_mutex_lock(&suspensions->lock);
-        for (uint32_t i = 0; i < count; i++) {
-            const struct suspension *secondary = find(suspensions, secondaries[i]);
-            if (secondary)
-                set(suspensions, commands, secondary->suspended_at_end);
-        }
-        pthread_mutex_unlock(&suspensions->lock);
-    }
-    device->next.CmdExecuteCommands(commands, count, secondaries);
+    pthread_mutex_unlock(&suspensions->lock);
+    return involved;
 }

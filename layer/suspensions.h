@@ -18,3 +18,12 @@ void suspensions_finish(struct suspensions *suspensions);
 
 /* Whether a pass is suspended after these commands, given whether one was before them. */
 bool suspensions_after(struct suspensions *suspensions, VkCommandBuffer commands, bool before);
+
+/* When a command buffer is recorded anew. Needed only if `in_use`. */
+void suspensions_forget(struct suspensions *suspensions, VkCommandBuffer commands);
+
+void suspensions_note_rendering(struct suspensions *suspensions, VkCommandBuffer commands, VkRenderingFlags flags);
+
+/* True if any of them suspends or resumes. */
+bool suspensions_note_secondaries(struct suspensions *suspensions, VkCommandBuffer commands, uint32_t count,
+                                  const VkCommandBuffer *secondaries);

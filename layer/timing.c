@@ -11,8 +11,16 @@ bool timing_init(struct timing *timing, struct device *device, struct trace *tra
     return stamps_init(&timing->stamps, device, trace) && timing->untimed_reasons;
 }
 
+static void forget_opening_script(const struct timing *timing, const struct timed_event *event)
+{
+    if (event->stamp.anchored)
+        anchor_texts_remove(&timing->stamps.device->tracer.texts, opening_script_id(event->stamp.command_buffer_id));
+}
+
 void timing_finish(struct timing *timing)
 {
+    ARRAY_FOR_EACH (event, &timing->events)
+        forget_opening_script(timing, event);
     stamps_finish(&timing->stamps, !timing->may_be_running);
     free(timing->events.items);
     free(timing->untimed_reasons);
@@ -32,7 +40,7 @@ void timing_close(struct timing *timing)
     pthread_mutex_unlock(&timing->lock);
 }
 
-void timed_call_begin(struct timed_call *call, struct timing *timing, const struct queue *queue, uint64_t frame)
+void timed_call_begin(struct timed_call *call, struct timing *timing, struct queue *queue, uint64_t frame)
 {
     *call = (struct timed_call){.timing = timing, .queue = queue, .frame = frame, .cpu_ns = clock_now_ns()};
     pthread_mutex_lock(&timing->lock);
@@ -49,11 +57,15 @@ void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitt
         stamps_return_fence(&timing->stamps, call->fence, fence_submitted);
     timing->may_be_running |= went_in && call->fence && !fence_submitted;
     timing->out_of_memory |= call->failed || timing->may_be_running;
+    timing->recorded_unarmed += went_in ? call->recorded_unarmed : 0;
     if (went_in)
         ARRAY_FOR_EACH (event, &call->events) {
             timing->anchored_ends += event->stamp.anchored;
             timing->out_of_memory |= !ARRAY_PUSH(&timing->events, *event);
         }
+    else
+        ARRAY_FOR_EACH (event, &call->events)
+            forget_opening_script(timing, event);
     timing->calls_in_flight--;
     stop_trace_if_last(timing);
     pthread_cond_signal(&timing->call_ended);
@@ -174,5 +186,6 @@ bool timing_collect(struct timing *timing, struct capture *capture, uint64_t dea
     }
     if (timing->out_of_memory)
         return problem_no_memory(problem);
+    capture->recorded_unarmed = timing->recorded_unarmed;
     return read_queues(timing, capture, problem) && read_events(timing, capture, problem);
 }

@@ -18,7 +18,7 @@ struct timing {
     struct stamps stamps;
     timed_event_list events;
     const char **untimed_reasons; /* For each queue. */
-    uint64_t anchored_ends;
+    uint64_t anchored_ends, recorded_unarmed;
     bool out_of_memory;
     bool may_be_running; /* Some of our commands are not known to have ended. */
 };
@@ -26,9 +26,10 @@ struct timing {
 /* One call to a queue during a capture, from timed_call_begin to timed_call_end. */
 struct timed_call {
     struct timing *timing;
-    const struct queue *queue;
+    struct queue *queue;
     uint64_t frame, cpu_ns;
     timed_event_list events;
+    uint32_t recorded_unarmed;
     ARRAY(void *) allocations;
     VkFence fence; /* Taken with the first stamp, and for the caller to submit behind it. */
     bool failed;   /* Memory ran out, so the call must go down as the program made it. */
@@ -47,7 +48,7 @@ bool timing_collect(struct timing *timing, struct capture *capture, uint64_t dea
 /* No call begins after this. Once those in flight have ended, the trace is told how many anchors to stop behind. */
 void timing_close(struct timing *timing);
 
-void timed_call_begin(struct timed_call *call, struct timing *timing, const struct queue *queue, uint64_t frame);
+void timed_call_begin(struct timed_call *call, struct timing *timing, struct queue *queue, uint64_t frame);
 
 /* `result` is that of the program's work; `fence_submitted` tells of `fence`. */
 void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitted);

@@ -1,2 +1,2 @@
-add_library(pm4 STATIC editor.c marking.c print.c shader_state.c sqtt.c stream.c)
+add_library(pm4 STATIC call_marking.c editor.c flush.c label_marking.c marking.c print.c shader_state.c sqtt.c stream.c)
 target_link_libraries(pm4 PUBLIC gpu)

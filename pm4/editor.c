@@ -1,6 +1,7 @@
 #include "pm4/editor.h"
 
 #include "gpu/registers.h"
+#include "pm4/flush.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ enum packet_role {
     SETS_SHADER_STATE,
     SETS_INSTANCES,
     MAY_BE_ANCHOR,
+    MAY_FLUSH,
     SKIPS,
     JUMPS,
 };
@@ -33,12 +35,8 @@ static const uint8_t packet_roles[256] = {
     [PM4_STRMOUT_BUFFER_UPDATE] = PLAIN,
     [PM4_WRITE_DATA] = PLAIN,
     [PM4_WAIT_REG_MEM] = PLAIN,
-    [PM4_PFP_SYNC_ME] = PLAIN,
-    [PM4_EVENT_WRITE] = PLAIN,
-    [PM4_RELEASE_MEM] = PLAIN,
     [PM4_DMA_DATA] = PLAIN,
     [PM4_CONTEXT_REG_RMW] = PLAIN,
-    [PM4_ACQUIRE_MEM] = PLAIN,
     [PM4_LOAD_UCONFIG_REG] = PLAIN,
     [PM4_LOAD_SH_REG] = PLAIN,
     [PM4_LOAD_CONTEXT_REG] = PLAIN,
@@ -61,6 +59,10 @@ static const uint8_t packet_roles[256] = {
     [PM4_SET_SH_REG_PAIRS_PACKED_N] = SETS_SHADER_STATE,
     [PM4_NUM_INSTANCES] = SETS_INSTANCES,
     [PM4_COPY_DATA] = MAY_BE_ANCHOR,
+    [PM4_PFP_SYNC_ME] = MAY_FLUSH,
+    [PM4_EVENT_WRITE] = MAY_FLUSH,
+    [PM4_RELEASE_MEM] = MAY_FLUSH,
+    [PM4_ACQUIRE_MEM] = MAY_FLUSH,
     [PM4_COND_EXEC] = SKIPS,
     [PM4_INDIRECT_BUFFER] = JUMPS,
 };
@@ -75,10 +77,12 @@ struct edit {
     bool marked;
 };
 
-/* Packets that nothing may come between: those that a COND_EXEC counts, and draws that share waves (NOT_EOP). */
+/* Packets that nothing may come between: those that a COND_EXEC counts, draws that share waves (NOT_EOP), and a
+ * workaround with the packet that it guards. */
 struct unit {
     const uint32_t *end;
     const uint32_t *work; /* Its first draw or dispatch. */
+    uint32_t flush_flags;
 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct edit *edit, const char *format, ...)
@@ -149,12 +153,20 @@ static inline bool is_draw_workaround(const struct edit *edit, const uint32_t *p
            !packet[2];
 }
 
+/* GFX9 hangs unless this event comes straight before each end-of-pipe event. */
+static inline bool guards_release(const struct edit *edit, const uint32_t *packet, const uint32_t *end)
+{
+    return edit->out.generation == GPU_GFX9 && end - packet > 4 && packet[0] == pm4_header(PM4_EVENT_WRITE, 3) &&
+           FIELD_OF(PM4_EVENT_TYPE, packet[1]) == PM4_EVENT_ZPASS_DONE &&
+           FIELD_OF(PM4_OPCODE, packet[4]) == PM4_RELEASE_MEM;
+}
+
 /* Steps over the unit that starts at `at`, following its state. Most units are one packet. */
 static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32_t *end, struct unit *unit)
 {
     const uint32_t *begin = at, *skipped_end = at;
     bool draw_goes_on = false;
-    *unit = (struct unit){end, NULL};
+    *unit = (struct unit){end, NULL, 0};
     do {
         if (at == end)
             return refuse(edit, "merged draws run past the end of an IB");
@@ -168,6 +180,11 @@ static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32
             break;
         case SETS_INSTANCES:
             edit->marking->instance_count = at[1];
+            break;
+        case MAY_FLUSH:
+            unit->flush_flags |= flush_flags_of(edit->out.generation, at);
+            if (guards_release(edit, at, end) && skipped_end <= at + dwords)
+                skipped_end = at + dwords + 1;
             break;
         case SKIPS:
             if (dwords != 5 || at[4] > (size_t)(end - at) - dwords)
@@ -203,12 +220,38 @@ static inline bool copy_work(struct edit *edit, const uint32_t *begin, const str
     marking_before_work(edit->marking, &edit->out, unit->work);
     uint32_t *copy = edit->out.dwords + edit->out.count + (unit->work - begin);
     pm4_emit(&edit->out, begin, unit->end - begin);
-    marking_after_work(&edit->out, copy);
+    marking_after_work(edit->marking, &edit->out, copy);
     edit->marked = true;
     return true;
 }
 
+static bool swap_anchor(struct edit *edit, enum anchor_kind kind, uint32_t value)
+{
+    edit->marked = true;
+    uint32_t script_id = marking_anchor(edit->marking, &edit->out, kind, value);
+    size_t size_bytes = 0;
+    const char *script = script_id ? edit->editor->read_script(edit->editor->user, script_id, &size_bytes) : NULL;
+    for (size_t at = 0; at < size_bytes; at += strlen(script + at) + 1) {
+        if (!reserve(edit, 0))
+            return false;
+        label_marking_step(&edit->marking->labels, &edit->out, script + at);
+    }
+    return true;
+}
+
 static bool copy_chain(struct edit *edit, struct pm4_ib ib, unsigned depth);
+
+/* A secondary's work is the program's, though no anchor may stand between it and the start of its render pass. */
+static bool copy_secondary(struct edit *edit, struct pm4_ib ib)
+{
+    struct call_marking *calls = &edit->marking->calls;
+    enum anchored_call after = call_after_secondary(calls->call);
+    call_marking_switch(calls, &edit->out, CALL_NONE);
+    if (!copy_chain(edit, ib, 1) || !reserve(edit, 0))
+        return false;
+    call_marking_switch(calls, &edit->out, edit->marking->open ? after : CALL_NONE);
+    return true;
+}
 
 /* Copies one IB. `next` gets the IB that it chains to, or no dwords. */
 static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct pm4_ib *next)
@@ -224,7 +267,8 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
             return false;
         enum packet_role role = packet_roles[FIELD_OF(PM4_OPCODE, at[0])];
         enum anchor_kind anchor = role == MAY_BE_ANCHOR ? anchor_kind(edit, at) : ANCHOR_KIND_COUNT;
-        if (!unit.work && role != JUMPS && anchor == ANCHOR_KIND_COUNT && at - uncopied < COPY_RUN_DWORDS)
+        bool flushes = unit.flush_flags && call_marking_wants_flush(&edit->marking->calls, unit.flush_flags);
+        if (!unit.work && !flushes && role != JUMPS && anchor == ANCHOR_KIND_COUNT && at - uncopied < COPY_RUN_DWORDS)
             continue;
         if (!copy_packets(edit, uncopied, at))
             return false;
@@ -234,9 +278,12 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
             if (!copy_work(edit, at, &unit))
                 return false;
         } else if (anchor != ANCHOR_KIND_COUNT) {
-            marking_anchor(edit->marking, &edit->out, anchor, at[2]);
-            edit->marked = true;
+            if (!swap_anchor(edit, anchor, at[2]))
+                return false;
         } else if (role != JUMPS) {
+            if (flushes)
+                call_marking_flush(&edit->marking->calls, &edit->out, unit.flush_flags);
+            edit->marked |= flushes;
             uncopied = at;
         } else {
             struct pm4_ib target = {pm4_address(&at[1]), at[3] & PM4_IB_DWORDS};
@@ -246,7 +293,7 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
             }
             if (depth > 0)
                 return refuse(edit, "a call inside a call");
-            if (!copy_chain(edit, target, depth + 1))
+            if (!copy_secondary(edit, target))
                 return false;
         }
     }
@@ -265,7 +312,7 @@ static bool copy_chain(struct edit *edit, struct pm4_ib ib, unsigned depth)
 }
 
 /* The stop waits for the capture's last anchor, so those of an IB that goes in unedited are counted all the same.
- * Anchors are in no call, and a packet's length needs no knowledge of the packet. */
+ * Those anchors are in no call, and a packet's length needs no knowledge of the packet. */
 static void count_anchors(struct edit *edit, struct pm4_ib ib)
 {
     struct marking_counts *counts = &edit->marking->counts;
@@ -302,7 +349,7 @@ enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking
     if (!copy_chain(&edit, *ib, 0) || !reserve(&edit, 0)) {
         marking->counts = counts_before;
         count_anchors(&edit, *ib);
-        marking->open = false;
+        marking_forget(marking);
         return PM4_REFUSED;
     }
     if (!edit.marked)

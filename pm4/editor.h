@@ -24,6 +24,8 @@ struct pm4_editor {
     const uint32_t *(*read)(void *user, struct pm4_ib ib, unsigned depth);
     /* Fills in `block` with EDITOR_BLOCK_DWORDS aligned dwords. */
     bool (*new_block)(void *user, struct pm4_block *block);
+    /* The label script with this id, valid until the next call. It is empty if there is none. */
+    const char *(*read_script)(void *user, uint32_t id, size_t *size_bytes);
     void *user;
     uint64_t anchor_address;
     struct pm4_block block;

@@ -1,7 +1,6 @@
 #include "pm4/marking.h"
 
-#include "gpu/marker.h"
-#include "gpu/registers.h"
+#include "pm4/userdata.h"
 
 #define VULKAN_GRAPHICS_QUEUE 0x1u
 #define VULKAN_COMPUTE_AND_TRANSFER_QUEUE 0x6u
@@ -31,24 +30,38 @@ const struct work_packet work_packets[256] = {
     [PM4_DISPATCH_INDIRECT] = {3, EVENT_DISPATCH_INDIRECT, .dispatch = true},
 };
 
-/* The registers take two words at a time. */
-static inline void emit_marker(struct pm4_stream *out, const uint32_t *words, uint32_t count)
+static const uint8_t api_of_event[] = {
+    [EVENT_DRAW] = API_DRAW,
+    [EVENT_DRAW_INDEXED] = API_DRAW_INDEXED,
+    [EVENT_DRAW_INDIRECT] = API_DRAW_INDIRECT,
+    [EVENT_DRAW_INDEXED_INDIRECT] = API_DRAW_INDEXED_INDIRECT,
+    [EVENT_DISPATCH] = API_DISPATCH,
+    [EVENT_DISPATCH_INDIRECT] = API_DISPATCH_INDIRECT,
+    [EVENT_DRAW_INDIRECT_COUNT] = API_DRAW_INDIRECT_COUNT,
+    [EVENT_DRAW_INDEXED_INDIRECT_COUNT] = API_DRAW_INDEXED_INDIRECT_COUNT,
+    [EVENT_DRAW_MESH] = API_DRAW_MESH,
+    [EVENT_DRAW_MESH_INDIRECT_COUNT] = API_DRAW_MESH_INDIRECT_COUNT,
+    [EVENT_DRAW_MESH_INDIRECT] = API_DRAW_MESH_INDIRECT,
+};
+
+void marking_forget(struct marking *marking)
 {
-    uint32_t offset = pm4_uconfig_offset(GFX9_SQ_THREAD_TRACE_USERDATA_2);
-    for (; count >= 2; count -= 2, words += 2)
-        PM4_PACKET(out, PM4_SET_UCONFIG_REG, pm4_cam_reset(out), offset, words[0], words[1]);
-    if (count)
-        PM4_PACKET(out, PM4_SET_UCONFIG_REG, pm4_cam_reset(out), offset, words[0]);
+    marking->open = false;
+    marking->calls = (struct call_marking){0};
+    marking->labels = (struct label_marking){0};
+    marking->name_ids[0] = marking->name_ids[1] = 0;
 }
 
 static void close_command_buffer(struct marking *marking, struct pm4_stream *out)
 {
     if (!marking->open)
         return;
+    call_marking_switch(&marking->calls, out, CALL_NONE);
+    label_marking_pop_all(&marking->labels, out);
     uint32_t words[] = {MARKER_COMMAND_BUFFER_END | FIELD(MARKER_COMMAND_BUFFER_ID, marking->command_buffer_id),
                         marking->device_id, marking->device_id >> 32};
     emit_marker(out, words, 3);
-    marking->open = false;
+    marking_forget(marking);
 }
 
 static void open_command_buffer(struct marking *marking, struct pm4_stream *out, uint32_t id_and_family, bool anchored)
@@ -63,6 +76,7 @@ static void open_command_buffer(struct marking *marking, struct pm4_stream *out,
     marking->open = true;
     marking->anchored = anchored;
     marking->command_buffer_id = FIELD_OF(MARKER_COMMAND_BUFFER_ID, id_and_family);
+    marking->calls.command_buffer_id = marking->command_buffer_id;
     marking->next_event_id = 0;
     /* RGP forgets the binds at each start. */
     for (unsigned ring = 0; ring < 2; ring++) {
@@ -71,15 +85,37 @@ static void open_command_buffer(struct marking *marking, struct pm4_stream *out,
     }
 }
 
-void marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value)
+/* For work and anchors that no anchor announced, such as those of a submit outside the capture's range. */
+static void ensure_open(struct marking *marking, struct pm4_stream *out)
 {
-    close_command_buffer(marking, out);
+    if (marking->open)
+        return;
+    marking->counts.other_command_buffers++;
+    uint32_t id = marker_command_buffer_id((*marking->next_spare_index)--);
+    open_command_buffer(marking, out, FIELD(MARKER_COMMAND_BUFFER_ID, id) | FIELD(MARKER_QUEUE_FAMILY, out->ring),
+                        false);
+}
+
+uint32_t marking_anchor(struct marking *marking, struct pm4_stream *out, enum anchor_kind kind, uint32_t value)
+{
     if (kind == ANCHOR_COMMAND_BUFFER_BEGIN) {
+        close_command_buffer(marking, out);
         open_command_buffer(marking, out, value & (MARKER_COMMAND_BUFFER_ID | MARKER_QUEUE_FAMILY), true);
         marking->counts.other_command_buffers += !marking_owns(marking, value);
-    } else {
-        marking->counts.anchored_ends += marking_owns(marking, value);
+        return opening_script_id(marking->command_buffer_id);
     }
+    if (kind == ANCHOR_COMMAND_BUFFER_END) {
+        close_command_buffer(marking, out);
+        marking->counts.anchored_ends += marking_owns(marking, value);
+        return 0;
+    }
+    ensure_open(marking, out);
+    call_marking_switch(&marking->calls, out, kind == ANCHOR_CALL && value < CALL_COUNT ? value : CALL_NONE);
+    if (kind == ANCHOR_GRAPHICS_NAME || kind == ANCHOR_COMPUTE_NAME) {
+        marking->name_ids[kind == ANCHOR_COMPUTE_NAME] = value;
+        marking->name_told[kind == ANCHOR_COMPUTE_NAME] = false;
+    }
+    return kind == ANCHOR_LABELS ? value : 0;
 }
 
 static void mark_bind(struct marking *marking, struct pm4_stream *out, const uint32_t *packet, bool dispatch)
@@ -97,34 +133,48 @@ static void mark_bind(struct marking *marking, struct pm4_stream *out, const uin
     if (hash == marking->bound_hash[dispatch])
         return;
     marking->bound_hash[dispatch] = hash;
+    marking->name_told[dispatch] = false;
     uint32_t words[] = {MARKER_BIND_PIPELINE | FIELD(MARKER_BIND_COMPUTE, dispatch) |
                             FIELD(MARKER_BIND_COMMAND_BUFFER_ID, marking->command_buffer_id),
                         hash, hash >> 32};
     emit_marker(out, words, 3);
 }
 
-void marking_before_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet)
+static uint32_t begin_program_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet)
 {
     const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
-    if (!marking->open) {
-        marking->counts.other_command_buffers++;
-        uint32_t id = marker_command_buffer_id((*marking->next_spare_index)--);
-        open_command_buffer(marking, out, FIELD(MARKER_COMMAND_BUFFER_ID, id) | FIELD(MARKER_QUEUE_FAMILY, out->ring),
-                            false);
+    if (marking->name_ids[work->dispatch] && !marking->name_told[work->dispatch]) {
+        marking->name(marking->user, marking->bound_hash[work->dispatch], marking->name_ids[work->dispatch]);
+        marking->name_told[work->dispatch] = true;
     }
-    if (marking->shaders.changed[work->dispatch ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS])
-        mark_bind(marking, out, packet, work->dispatch);
-
     uint32_t event = packet[work->flags_at] & work->counted ? work->counted_event : work->event;
     /* Before GFX11 a mesh draw is an ordinary one, of as many vertices as it has workgroups. */
     if (event == EVENT_DRAW && shader_state_runs_mesh(&marking->shaders))
         event = EVENT_DRAW_MESH;
+    marking->work_api = api_of_event[event];
+    emit_api_marker(out, marking->work_api, false);
+    if (marking->calls.in_barrier)
+        call_marking_end_barrier(&marking->calls, out);
+    return event;
+}
+
+void marking_before_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet)
+{
+    const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
+    ensure_open(marking, out);
+    if (marking->shaders.changed[work->dispatch ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS])
+        mark_bind(marking, out, packet, work->dispatch);
+
+    marking->work_api = 0;
+    uint32_t event = call_marking_in_driver(&marking->calls)
+                         ? call_marking_driver_work(&marking->calls, out, &marking->shaders, work->dispatch)
+                         : begin_program_work(marking, out, packet);
     uint32_t words[6] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, event), marking->command_buffer_id,
                          marking->next_event_id++};
     marking->counts.events++;
     if (work->dispatch && work->direct) {
         words[0] |= MARKER_EVENT_HAS_DIMENSIONS;
-        memcpy(&words[3], &packet[work->size_at], 3 * sizeof(uint32_t));
+        shader_state_dispatch_size(&marking->shaders, packet, &words[3]);
         emit_marker(out, words, 6);
         return;
     }
@@ -138,13 +188,15 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
     }
 }
 
-void marking_after_work(struct pm4_stream *out, uint32_t *copy)
+void marking_after_work(struct marking *marking, struct pm4_stream *out, uint32_t *copy)
 {
     const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, copy[0])];
     if (work->flags_at)
         copy[work->flags_at] |= work->marker_enable;
     else
         PM4_PACKET(out, PM4_EVENT_WRITE, copy[0] & PM4_PREDICATED, PM4_EVENT_THREAD_TRACE_MARKER);
+    if (marking->work_api)
+        emit_api_marker(out, marking->work_api, true);
 }
 
 /* An anchored command buffer can go on in the job's next IB. */

@@ -1,10 +1,20 @@
 #include "pm4/shader_state.h"
 
+#include "gpu/marker.h"
 #include "gpu/registers.h"
 
 #include <string.h>
 
 #define LDS_UNIT_BYTES 512u
+
+/* MODE of CB_COLOR_CONTROL. */
+enum colour_mode {
+    COLOUR_DISABLED = 0,
+    COLOUR_ELIMINATE_FAST_CLEAR = 2,
+    COLOUR_DECOMPRESS_DCC_FROM_GFX11 = 3,
+    COLOUR_DECOMPRESS_FMASK = 5,
+    COLOUR_DECOMPRESS_DCC = 6,
+};
 
 struct stage_registers {
     uint32_t address_low, address_high;
@@ -79,9 +89,11 @@ void shader_state_init(struct shader_state *state, const struct gpu_info *info)
 
 static inline void write_register(struct shader_state *state, bool context, uint32_t index, uint32_t value)
 {
-    if (index >= SHADER_STATE_REGISTERS || !(context ? state->watched_context : state->watched_sh)[index])
+    if (index >= SHADER_STATE_REGISTERS)
         return;
     (context ? state->context : state->sh)[index] = (struct tracked_register){value, state->epoch};
+    if (!(context ? state->watched_context : state->watched_sh)[index])
+        return;
     bool compute = !context && index >= sh_index(GFX9_COMPUTE_DISPATCH_INITIATOR);
     state->changed[compute ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS] = true;
 }
@@ -149,6 +161,38 @@ bool shader_state_runs_mesh(const struct shader_state *state)
            (state->context[stages_index(state)].value & GFX11_VGT_SHADER_STAGES_EN__GS_FAST_LAUNCH);
 }
 
+static enum colour_mode colour_mode(const struct shader_state *state)
+{
+    uint32_t reg = state->info->generation >= GPU_GFX12 ? GFX12_CB_COLOR_CONTROL : GFX9_CB_COLOR_CONTROL;
+    return FIELD_OF(GFX9_CB_COLOR_CONTROL__MODE, state->context[context_index(reg)].value);
+}
+
+bool shader_state_writes_colour(const struct shader_state *state)
+{
+    return colour_mode(state) != COLOUR_DISABLED;
+}
+
+uint32_t shader_state_transition(const struct shader_state *state)
+{
+    enum gpu_generation generation = state->info->generation;
+    enum colour_mode mode = colour_mode(state);
+    uint32_t expands =
+        GFX9_DB_RENDER_CONTROL__DEPTH_COMPRESS_DISABLE | GFX9_DB_RENDER_CONTROL__STENCIL_COMPRESS_DISABLE;
+    uint32_t tests = GFX9_DB_DEPTH_CONTROL__Z_ENABLE | GFX9_DB_DEPTH_CONTROL__STENCIL_ENABLE;
+    /* Its compression is the same in every layout. */
+    if (generation >= GPU_GFX12)
+        return 0;
+    /* Any draw to an uncompressed depth image has those bits, but an expansion writes and tests nothing. */
+    if ((state->context[context_index(GFX9_DB_RENDER_CONTROL)].value & expands) && mode == COLOUR_DISABLED &&
+        !(state->context[context_index(GFX9_DB_DEPTH_CONTROL)].value & tests))
+        return TRANSITION_EXPAND_DEPTH;
+    if (mode == (generation >= GPU_GFX11 ? COLOUR_DECOMPRESS_DCC_FROM_GFX11 : COLOUR_DECOMPRESS_DCC))
+        return TRANSITION_DECOMPRESS_DCC;
+    if (mode == COLOUR_DECOMPRESS_FMASK)
+        return TRANSITION_DECOMPRESS_FMASK;
+    return mode == COLOUR_ELIMINATE_FAST_CLEAR ? TRANSITION_ELIMINATE_FAST_CLEAR : 0;
+}
+
 /* No register turns the pixel shader off. RADV writes all the stages of a pipeline together, so one that was written
  * before the last geometry stage belongs to an earlier pipeline. A prolog alone changes only that stage's address,
  * and culling alone only its RSRC2. */
@@ -192,4 +236,19 @@ void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage,
     *shaders = (struct shader_set){0};
     bind_stage(state, shaders, STAGE_CS, stage, initiator & GFX10_COMPUTE_DISPATCH_INITIATOR__CS_W32_EN);
     state->changed[PM4_RING_COMPUTE] = false;
+}
+
+void shader_state_dispatch_size(const struct shader_state *state, const uint32_t *packet, uint32_t size[3])
+{
+    uint32_t initiator = packet[4];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        /* The packet says where the dispatch ends. */
+        size[axis] = packet[1 + axis];
+        if (!(initiator & GFX9_COMPUTE_DISPATCH_INITIATOR__FORCE_START_AT_000))
+            size[axis] -= state->sh[sh_index(GFX9_COMPUTE_START_X) + axis].value;
+        uint32_t threads = state->sh[sh_index(GFX9_COMPUTE_NUM_THREAD_X) + axis].value;
+        if (size[axis] && (initiator & GFX9_COMPUTE_DISPATCH_INITIATOR__PARTIAL_TG_EN))
+            size[axis] = (size[axis] - 1) * FIELD_OF(GFX12_COMPUTE_NUM_THREAD_X__NUM_THREAD_FULL, threads) +
+                         FIELD_OF(GFX9_COMPUTE_NUM_THREAD_X__NUM_THREAD_PARTIAL, threads);
+    }
 }

@@ -30,3 +30,11 @@ void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage,
                                struct shader_set *shaders);
 
 bool shader_state_runs_mesh(const struct shader_state *state);
+bool shader_state_writes_colour(const struct shader_state *state);
+
+/* The TRANSITION_ flag of a draw that only changes how an image is stored, or 0. */
+uint32_t shader_state_transition(const struct shader_state *state);
+
+/* The size of a direct dispatch as it was asked for: in threads if its last workgroups are partial, as RADV gives it.
+ */
+void shader_state_dispatch_size(const struct shader_state *state, const uint32_t *packet, uint32_t size[3]);

@@ -4,6 +4,7 @@
 #include "rgp/machine.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -137,6 +138,8 @@ static void add_code(struct bytes *out, const struct capture *capture)
         add_table(out, RGP_CHUNK_PSO_CORRELATION, sizeof(struct rgp_pso_correlation), object_count);
         ARRAY_FOR_EACH (load, &loads) {
             struct rgp_pso_correlation correlation = {load->api_hash, {load->hash, load->hash}, ""};
+            if (load->pipeline->name)
+                snprintf(correlation.name, sizeof(correlation.name), "%s", load->pipeline->name);
             if (is_first_load(&loads, load))
                 bytes_add(out, &correlation, sizeof(correlation));
         }

@@ -9,13 +9,15 @@ foreach(shader triangle.vert fetch.vert tint.frag fill.comp spill.comp patch.tes
     if(shader MATCHES "mesh$|task$")
         set(spirv_version 1.4)
     endif()
-    add_custom_command(OUTPUT ${name}.spv.h DEPENDS ${source} VERBATIM
-        COMMAND ${GLSLANG_VALIDATOR} --quiet -V --target-env spirv${spirv_version} --vn ${name}_spirv -o ${name}.spv.h ${source})
+    # One shader names its source file.
+    set(debug $<$<STREQUAL:${shader},spill.comp>:-g>)
+    add_custom_command(OUTPUT ${name}.spv.h DEPENDS ${source} VERBATIM COMMAND_EXPAND_LISTS
+        COMMAND ${GLSLANG_VALIDATOR} --quiet ${debug} -V --target-env spirv${spirv_version} --vn ${name}_spirv -o ${name}.spv.h ${source})
     list(APPEND shader_headers ${name}.spv.h)
 endforeach()
 
 add_library(app_support STATIC
-    buffer.c check.c commands.c device.c options.c pipelines.c swapchain.c window.c ${shader_headers})
+    buffer.c check.c commands.c device.c image.c options.c pipelines.c swapchain.c window.c ${shader_headers})
 target_include_directories(app_support PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(app_support PUBLIC Vulkan::Vulkan PkgConfig::XCB Threads::Threads)
 
@@ -23,6 +25,7 @@ add_executable(sqtt-triangle triangle.c)
 add_executable(sqtt-compute compute.c)
 add_executable(sqtt-draws draws.c frame_times.c scene.c side_work.c)
 add_executable(sqtt-kinds kinds.c)
-foreach(app sqtt-triangle sqtt-compute sqtt-draws sqtt-kinds)
+add_executable(sqtt-markers markers.c)
+foreach(app sqtt-triangle sqtt-compute sqtt-draws sqtt-kinds sqtt-markers)
     target_link_libraries(${app} PRIVATE app_support)
 endforeach()

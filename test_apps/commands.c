@@ -14,6 +14,15 @@ void commands_allocate(const struct device *device, enum queue_role role, uint32
     VK_CHECK(vkAllocateCommandBuffers, device->handle, &info, out);
 }
 
+VkCommandBuffer commands_allocate_secondary(const struct device *device)
+{
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                        device->queues[QUEUE_MAIN].pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+    VkCommandBuffer secondary;
+    VK_CHECK(vkAllocateCommandBuffers, device->handle, &info, &secondary);
+    return secondary;
+}
+
 void commands_begin(VkCommandBuffer commands)
 {
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};

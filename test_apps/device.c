@@ -20,7 +20,7 @@ static uint32_t api_version_for(const struct device_needs *needs)
 
 static void create_instance(struct device *device)
 {
-    const char *extensions[3];
+    const char *extensions[4];
     uint32_t extension_count = 0;
     if (device->needs.presents) {
         extensions[extension_count++] = VK_KHR_SURFACE_EXTENSION_NAME;
@@ -28,6 +28,8 @@ static void create_instance(struct device *device)
     }
     if (device->needs.labels)
         extensions[extension_count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    if (device->needs.debug_report)
+        extensions[extension_count++] = VK_EXT_DEBUG_REPORT_EXTENSION_NAME;
 
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,

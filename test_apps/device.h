@@ -16,6 +16,7 @@ struct device_needs {
     bool presents;
     bool compute_only; /* The main queue is from a compute-only family, where there is one. */
     bool labels;
+    bool debug_report;
     bool side_queues;  /* Also enables timeline semaphores. */
     bool device_group; /* Submits name their device, behind timeline values. */
     bool submit2;

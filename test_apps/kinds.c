@@ -184,9 +184,7 @@ static void run(const struct kind *kind)
                 ones, sizeof(ones));
     commands_allocate(&app.device, QUEUE_MAIN, 1, &app.primary);
     commands_allocate(&app.device, QUEUE_MAIN, 1, &app.early);
-    VkCommandBufferAllocateInfo secondary = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                             app.device.queues[QUEUE_MAIN].pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    VK_CHECK(vkAllocateCommandBuffers, app.device.handle, &secondary, &app.secondary);
+    app.secondary = commands_allocate_secondary(&app.device);
 
     for (uint32_t i = 0; i < FRAMES; i++)
         draw_frame(&app, kind, i);

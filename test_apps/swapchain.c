@@ -202,6 +202,12 @@ void swapchain_end_frame(const struct swapchain *swapchain, struct frame frame)
 
 void swapchain_begin_pass(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image, bool clear)
 {
+    swapchain_begin_pass_of(swapchain, commands, image, clear, VK_SUBPASS_CONTENTS_INLINE);
+}
+
+void swapchain_begin_pass_of(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image, bool clear,
+                             VkSubpassContents contents)
+{
     VkRenderPassBeginInfo info = {
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
         .renderPass = clear ? swapchain->clearing_pass : swapchain->loading_pass,
@@ -210,7 +216,7 @@ void swapchain_begin_pass(const struct swapchain *swapchain, VkCommandBuffer com
         .clearValueCount = clear,
         .pClearValues = &CLEAR_COLOUR,
     };
-    vkCmdBeginRenderPass(commands, &info, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdBeginRenderPass(commands, &info, contents);
 }
 
 void swapchain_change_layout(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image,

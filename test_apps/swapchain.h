@@ -50,5 +50,7 @@ void swapchain_present(const struct swapchain *swapchain, uint32_t image, VkSema
 
 /* The pass leaves the image in the present layout, and expects it there unless it clears. */
 void swapchain_begin_pass(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image, bool clear);
+void swapchain_begin_pass_of(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image, bool clear,
+                             VkSubpassContents contents);
 void swapchain_change_layout(const struct swapchain *swapchain, VkCommandBuffer commands, uint32_t image,
                              VkImageLayout from, VkImageLayout to);

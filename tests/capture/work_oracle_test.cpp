@@ -1,5 +1,5 @@
 /* The events and the code of each kind of work, beside what RADV 26.1's own trace mode makes of the same frame. */
-#include "tests/capture/layer_test.h"
+#include "tests/capture/told_markers.h"
 
 #include <map>
 
@@ -9,17 +9,12 @@ struct Work {
     std::map<std::string, rgp_shader> shaders; /* By hardware stage. */
 };
 
-/* From the simulator's log of the markers, because RADV's file has no tokens where a shader copies them. */
 static std::vector<Work> work_of(const RgpCapture &capture, const std::string &effects)
 {
     std::vector<Work> work;
-    marker_reader reader{};
     uint64_t bound[2] = {};
-    for (const std::string &line : lines_of(traced_part(effects))) {
-        token word{};
-        marker next;
-        if (sscanf(line.c_str(), "userdata %x", &word.word) != 1 || !marker_reader_feed(&reader, &word, &next))
-            continue;
+    for (const Told &told : told_in(effects)) {
+        marker next = told.head();
         if (next.type == MARKER_BIND_PIPELINE)
             bound[FIELD_OF(MARKER_BIND_COMPUTE, next.words[0])] = marker_bound_hash(&next);
         if (next.type != MARKER_EVENT)
@@ -47,12 +42,16 @@ static void expect_same_shader(const rgp_shader &ours, const rgp_shader &theirs)
 
 static void expect_same_work(Work ours, const Work &theirs)
 {
-    /* RADV names its own clears and copies by the command behind them, which packets do not show. */
-    uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, theirs.event.words[0]);
+    uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, theirs.event.words[0]), expected = theirs.event.words[0];
+    /* Only the driver knows whether a dispatch at the start of a render pass object clears or changes a layout. */
+    if (marker_event_is_compute(&theirs.event) &&
+        (type == EVENT_BARRIER || type == EVENT_PASS_COLOUR_CLEAR || type == EVENT_PASS_DEPTH_CLEAR))
+        expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_INTERNAL);
+    EXPECT_EQ(ours.event.words[0], expected);
+    EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
+    /* RADV marks no bind for its own clears and copies. */
     if (type > EVENT_DISPATCH_INDIRECT && type < EVENT_DRAW_INDIRECT_COUNT)
         return;
-    EXPECT_EQ(ours.event.words[0], theirs.event.words[0]);
-    EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
 
     /* We also keep the driver's shader that copies a geometry shader's output. */
     if (ours.shaders.count("vs") && !ours.shaders["vs"].api_stage[0])

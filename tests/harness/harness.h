@@ -13,6 +13,7 @@ extern "C" {
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 using Words = std::vector<std::string>;

@@ -60,7 +60,8 @@ class Editor : public testing::Test
             static_cast<Editor *>(user)->identified.push_back(*shaders);
             return 1 + shaders->stages[STAGE_GS].address + shaders->stages[STAGE_PS].address;
         };
-        pm4_editor editor{read, new_block, this, ANCHORS};
+        state->name = [](void *, uint64_t, uint32_t) {};
+        pm4_editor editor{read, new_block, read_script, this, ANCHORS};
         pm4_ib ib{FIRST, uint32_t(stream.size())};
         pm4_edit_result result = pm4_edit(&editor, state.get(), ring, &ib);
         counts = state->counts;
@@ -69,6 +70,7 @@ class Editor : public testing::Test
     }
 
     std::map<uint64_t, Dwords> memory;
+    std::map<uint32_t, std::string> scripts;
     std::vector<Dwords> blocks;
     size_t block_limit = 100;
     Dwords userdata, copied;
@@ -81,6 +83,13 @@ class Editor : public testing::Test
     {
         auto &memory = static_cast<Editor *>(user)->memory;
         return memory.count(ib.address) && memory[ib.address].size() >= ib.dwords ? memory[ib.address].data() : nullptr;
+    }
+
+    static const char *read_script(void *user, uint32_t id, size_t *size_bytes)
+    {
+        const std::string &script = static_cast<Editor *>(user)->scripts[id];
+        *size_bytes = script.size();
+        return script.data();
     }
 
     static bool new_block(void *user, pm4_block *block)
@@ -129,13 +138,28 @@ TEST_F(Editor, AnchorsBecomeTheBoundsOfACommandBuffer)
 {
     EXPECT_EQ(edit(anchor(ANCHORS, FIELD(MARKER_COMMAND_BUFFER_ID, 42)) + DRAW + anchor(ANCHORS + 4, 0)),
               "markers 2d 46 markers ");
-    EXPECT_EQ(userdata, (Dwords{0x1501, 0, 0, 7, 0x2a0c, 1, 0, 0, 42, 0, 0x1502, 0, 0}));
+    EXPECT_EQ(userdata, (Dwords{0x1501, 0, 0, 7, 0x2a0c, 1, 0, 0x206, 0, 42, 0, 0x8000206, 0x1502, 0, 0}));
 }
 
 TEST_F(Editor, NothingComesBetweenACondExecAndWhatItSkips)
 {
     Dwords span = packet(PM4_COND_EXEC, {0, 0, 0, 8}) + set_sh(0xb900, {1}) + DISPATCH;
     EXPECT_EQ(edit(span, "navi31", PM4_RING_COMPUTE), "markers 22 76 15 46 markers ");
+}
+
+TEST_F(Editor, NothingComesBetweenAGfx9ReleaseAndItsGuard)
+{
+    Dwords barrier = anchor(ANCHORS + 4 * ANCHOR_CALL, CALL_FLUSHING_BARRIERS);
+    Dwords flush = packet(PM4_EVENT_WRITE, {PM4_EVENT_ZPASS_DONE, 0, 0}) +
+                   packet(PM4_RELEASE_MEM, {PM4_EVENT_FLUSH_COLOUR_AND_DEPTH, 0, 0, 0, 0, 0, 0});
+    EXPECT_EQ(edit(barrier + DISPATCH + set_sh(0xb900, {1}) + flush + DISPATCH, "vega10"),
+              "markers 15 46 markers 76 markers 46 49 markers 15 46 markers ");
+}
+
+TEST_F(Editor, ADispatchWithABaseHasItsOwnSize)
+{
+    edit(set_sh(GFX9_COMPUTE_START_X, {10, 20, 30}) + packet(PM4_DISPATCH_DIRECT, {11, 22, 33, 1}));
+    EXPECT_EQ(Dwords(userdata.end() - 7, userdata.end() - 4), (Dwords{1, 2, 3}));
 }
 
 TEST_F(Editor, NothingComesBetweenMergedDraws)
@@ -150,7 +174,7 @@ TEST_F(Editor, TheGfx12WorkaroundStaysBehindItsDraw)
 {
     Dwords workaround = packet(PM4_RELEASE_MEM, {0x528, 0, 0, 0, 0, 0, 0});
     EXPECT_EQ(edit(packet(PM4_NUM_INSTANCES, {5}) + DRAW + workaround, "gfx1201"), "2f markers 2d 49 46 markers ");
-    EXPECT_EQ(Dwords(userdata.end() - 5, userdata.end() - 3), (Dwords{0x5f, 3}));
+    EXPECT_EQ(Dwords(userdata.end() - 6, userdata.end() - 4), (Dwords{0x5f, 3}));
 }
 
 TEST_F(Editor, AMarkerEventHasItsDrawsPredicate)
@@ -163,7 +187,7 @@ TEST_F(Editor, AMultiDrawSendsItsOwnMarkerEvents)
 {
     EXPECT_EQ(edit(packet(PM4_DRAW_INDIRECT_MULTI, {0, 0, 0, 1u << 30, 4, 0, 0, 16, 2})), "markers 2c markers ");
     EXPECT_EQ(copied[4], 3u << 29);
-    EXPECT_EQ(FIELD_OF(MARKER_EVENT_TYPE, userdata[7]), EVENT_DRAW_INDIRECT_COUNT);
+    EXPECT_EQ(FIELD_OF(MARKER_EVENT_TYPE, userdata[8]), EVENT_DRAW_INDIRECT_COUNT);
 }
 
 TEST_F(Editor, CallsAndChainsAreFlattened)

@@ -1,0 +1,89 @@
+#include "layer/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* These bound the memory of a program that never pops, or never submits. */
+#define MAX_STACK_DEPTH 64
+#define MAX_INSERTED_BYTES 65536
+
+static bool append(text_buffer *script, const char *bytes, size_t size_bytes)
+{
+    if (!ARRAY_RESERVE(script, size_bytes))
+        return false;
+    if (size_bytes)
+        memcpy(script->items + script->count, bytes, size_bytes);
+    script->count += size_bytes;
+    return true;
+}
+
+bool label_script_add(text_buffer *script, enum label_step step, const char *text)
+{
+    size_t length = text ? strnlen(text, LABEL_MAX_BYTES) : 0;
+    return ARRAY_RESERVE(script, length + 2) && ARRAY_PUSH(script, step) && append(script, text, length) &&
+           ARRAY_PUSH(script, '\0');
+}
+
+static void pop(struct label_stack *stack)
+{
+    if (stack->left_out) {
+        stack->left_out--;
+    } else if (stack->depth) {
+        const char *end_before = memrchr(stack->script.items, '\0', stack->script.count - 1);
+        stack->script.count = end_before ? end_before + 1 - stack->script.items : 0;
+        stack->depth--;
+    } else {
+        stack->popped_past++;
+    }
+}
+
+void label_stack_take(struct label_stack *stack, enum label_step step, const char *text)
+{
+    if (step == LABEL_INSERT)
+        return;
+    if (step == LABEL_POP)
+        pop(stack);
+    else if (!stack->left_out && stack->depth < MAX_STACK_DEPTH && label_script_add(&stack->script, step, text))
+        stack->depth++;
+    else
+        stack->left_out++;
+}
+
+void queue_labels_finish(struct queue_labels *labels)
+{
+    free(labels->own.script.items);
+    free(labels->of_command_buffers.script.items);
+    free(labels->inserted.items);
+}
+
+void queue_labels_take(struct queue_labels *labels, enum label_step step, const char *text)
+{
+    label_stack_take(&labels->own, step, text);
+    if (step == LABEL_INSERT && labels->inserted.count < MAX_INSERTED_BYTES)
+        label_script_add(&labels->inserted, step, text);
+}
+
+void queue_labels_publish(const struct queue_labels *labels, struct anchor_texts *texts, uint32_t id)
+{
+    const text_buffer *parts[] = {&labels->own.script, &labels->inserted, &labels->of_command_buffers.script};
+    text_buffer script = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        if (!append(&script, parts[i]->items, parts[i]->count))
+            texts->lost_some = true;
+    if (script.count)
+        anchor_texts_put(texts, id, script.items, script.count);
+    free(script.items);
+}
+
+void queue_labels_follow(struct queue_labels *labels, const struct label_stack *changes)
+{
+    struct label_stack *open = &labels->of_command_buffers;
+    labels->inserted.count = 0;
+    if (!changes)
+        return;
+    for (uint32_t i = 0; i < changes->popped_past; i++)
+        pop(open);
+    for (size_t at = 0; at < changes->script.count; at += strlen(changes->script.items + at) + 1)
+        label_stack_take(open, LABEL_PUSH, changes->script.items + at + 1);
+    open->left_out += changes->left_out;
+}
