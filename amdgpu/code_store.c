@@ -1,5 +1,6 @@
 #include "amdgpu/code_store.h"
 
+#include "amdgpu/shader_jump.h"
 #include "common/hash.h"
 #include "common/text.h"
 
@@ -8,8 +9,6 @@
 #define END_OF_CODE_WORDS 5
 #define READ_STEP_WORDS 256
 #define MAX_CODE_WORDS (4u << 20)
-#define SHORT_BRANCH_WORDS 0x8000
-#define SCALAR_PAIR_OPERAND 0x7eu
 
 struct stored_shader {
     uint64_t address;
@@ -18,7 +17,8 @@ struct stored_shader {
     uint32_t size_bytes;
     uint64_t hash;
     const char *missing_reason;
-    bool jumps_elsewhere;
+    bool jumps;
+    uint32_t jump_sgpr;
     UT_hash_handle hh;
 };
 
@@ -60,16 +60,6 @@ static const char *read_code(struct code_store *store, uint64_t address, word_li
     return "the end of its code was not found";
 }
 
-/* Looks for s_setpc_b64. A shader also uses it for a branch, but only across more than 128 KiB. */
-static bool jumps_elsewhere(enum gpu_generation generation, const word_list *code)
-{
-    uint32_t set_pc = 0xbe800000u | (generation >= GPU_GFX11 ? 0x48 : generation >= GPU_GFX10 ? 0x20 : 0x1d) << 8;
-    for (size_t i = code->count < SHORT_BRANCH_WORDS ? 0 : code->count - 1; i < code->count; i++)
-        if ((code->items[i] & ~SCALAR_PAIR_OPERAND) == set_pc)
-            return true;
-    return false;
-}
-
 static void refresh(struct code_store *store, struct stored_shader *shader)
 {
     word_list code = {0};
@@ -88,7 +78,7 @@ static void refresh(struct code_store *store, struct stored_shader *shader)
         code = (word_list){0};
         hash = 0;
     }
-    shader->jumps_elsewhere = jumps_elsewhere(store->generation, &code);
+    shader->jumps = shader_jump_find(store->generation, code.items, code.count, &shader->jump_sgpr);
     shader->code = code.items;
     shader->size_bytes = code.count * 4;
     shader->hash = hash;
@@ -109,10 +99,18 @@ static const struct stored_shader *shader_at(struct code_store *store, uint64_t 
     return shader;
 }
 
-static void remember(struct code_store *store, const struct capture_pipeline *pipeline,
-                     const struct shader_set *shaders)
+/* The parts of one stage, in the order in which they run. */
+struct stage_parts {
+    struct capture_shader parts[SHADER_MAX_PARTS];
+    unsigned count;
+};
+
+static void remember(struct code_store *store, const struct capture_pipeline *pipeline)
 {
-    uint64_t key = XXH3_64bits_withSeed(shaders, sizeof(*shaders), pipeline->hash);
+    struct shader_set places;
+    for (unsigned stage = 0; stage < STAGE_COUNT; stage++)
+        places.stages[stage] = pipeline->stages[stage].binding;
+    uint64_t key = XXH3_64bits_withSeed(&places, sizeof(places), pipeline->hash);
     struct seen_pipeline *seen;
     HASH_FIND(hh, store->seen, &key, sizeof(key), seen);
     if (seen)
@@ -121,28 +119,77 @@ static void remember(struct code_store *store, const struct capture_pipeline *pi
     store->out_of_memory |= !seen || !ARRAY_PUSH(&store->pipelines, *pipeline);
 }
 
-uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders)
+/* Returns NULL, or why some code is missing. */
+static const char *read_parts(struct code_store *store, struct shader_state *state, enum hardware_stage stage,
+                              struct shader_binding binding, struct stage_parts *found)
+{
+    const char *lost =
+        "only part of its code is known: a prolog or an epilog jumps to an address that no register holds";
+    while (found->count < SHADER_MAX_PARTS) {
+        const struct stored_shader *shader = shader_at(store, binding.address);
+        store->out_of_memory |= !shader;
+        if (!shader || (found->count && !shader->code))
+            return lost;
+        found->parts[found->count++] = (struct capture_shader){binding, shader->code, shader->size_bytes, shader->hash};
+        if (stage == STAGE_CS)
+            state->traces_rays = shader->jumps;
+        if (!shader->jumps)
+            return shader->missing_reason;
+        if (stage == STAGE_CS)
+            return "only its prolog is known: ray-tracing stages are reached through the program's tables";
+
+        /* All of RADV's shaders share the high half of their addresses. */
+        uint32_t target = shader_state_jump_target(state, stage, shader->jump_sgpr);
+        if (!target || target % CODE_ALIGN_BYTES)
+            return lost;
+        binding.address = binding.address >> 32 << 32 | target;
+    }
+    return lost;
+}
+
+/* An epilog follows the pixel shader, while any other stage's own code comes last. */
+static unsigned main_part(enum hardware_stage stage, const struct stage_parts *found)
+{
+    return stage == STAGE_PS ? 0 : found->count - 1;
+}
+
+static void remember_lesser_parts(struct code_store *store, uint64_t hash, enum hardware_stage stage,
+                                  const struct stage_parts *found)
+{
+    for (unsigned i = 0; i < found->count; i++) {
+        if (i == main_part(stage, found))
+            continue;
+        struct capture_pipeline part = {.hash = hash, .is_lesser_part = true};
+        part.stages[stage] = found->parts[i];
+        part.stages[stage].binding.config.api_stage = API_STAGE_NONE;
+        remember(store, &part);
+    }
+}
+
+uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders, struct shader_state *state)
 {
     struct capture_pipeline pipeline = {0};
+    struct stage_parts found[STAGE_COUNT];
     uint64_t identity[STAGE_COUNT][2] = {{0}};
     for (unsigned stage = 0; stage < STAGE_COUNT; stage++) {
         const struct shader_binding *binding = &shaders->stages[stage];
-        const struct stored_shader *shader = binding->address ? shader_at(store, binding->address) : NULL;
-        store->out_of_memory |= binding->address && !shader;
-        if (!shader)
+        found[stage].count = 0;
+        const char *missing = binding->address ? read_parts(store, state, stage, *binding, &found[stage]) : NULL;
+        if (!found[stage].count)
             continue;
-        pipeline.stages[stage] = (struct capture_shader){*binding, shader->code, shader->size_bytes, shader->hash};
-        if (shader->missing_reason)
-            pipeline.missing_code_reason = shader->missing_reason;
-        else if (shader->jumps_elsewhere)
-            pipeline.missing_code_reason = "only part of its code is known: a prolog, an epilog or a ray-tracing stage "
-                                           "is reached by a jump";
+        pipeline.stages[stage] = found[stage].parts[main_part(stage, &found[stage])];
+        if (missing)
+            pipeline.missing_code_reason = missing;
         /* Without code, only the address tells pipelines apart. */
-        identity[stage][0] = shader->code ? shader->hash : binding->address;
+        for (unsigned i = 0; i < found[stage].count; i++)
+            identity[stage][0] =
+                identity[stage][0] * 31 + (found[stage].parts[i].code ? found[stage].parts[i].hash : binding->address);
         identity[stage][1] = binding->config.api_stage | binding->config.wave_size << 8;
     }
     pipeline.hash = XXH3_64bits(identity, sizeof(identity));
-    remember(store, &pipeline, shaders);
+    remember(store, &pipeline);
+    for (unsigned stage = 0; stage < STAGE_COUNT; stage++)
+        remember_lesser_parts(store, pipeline.hash, stage, &found[stage]);
     return pipeline.hash;
 }
 

@@ -3,6 +3,7 @@
 
 #include "amdgpu/tap.h"
 #include "common/capture.h"
+#include "pm4/shader_state.h"
 
 struct code_store {
     struct tapped_file *file;
@@ -17,7 +18,7 @@ struct code_store {
 };
 
 /* Adds the pipeline if it is new, and gives a hash of its code that is the same in every run. The file is locked. */
-uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders);
+uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders, struct shader_state *state);
 
 /* Pipelines with the same code have one hash, which gets each of their names, as far as they fit. */
 void code_store_name(struct code_store *store, uint64_t hash, const char *name);

@@ -50,9 +50,9 @@ static const uint32_t *read_ib(void *user, struct pm4_ib ib, unsigned depth)
     return editor->ib_copies[depth].items;
 }
 
-static uint64_t identify(void *user, const struct shader_set *shaders)
+static uint64_t identify(void *user, const struct shader_set *shaders, struct shader_state *state)
 {
-    return code_store_identify(&((struct job_editor *)user)->code, shaders);
+    return code_store_identify(&((struct job_editor *)user)->code, shaders, state);
 }
 
 static const char *read_text(void *user, uint32_t id, size_t *size_bytes)
@@ -177,6 +177,8 @@ void job_editor_end_job(struct job_editor *editor, int error)
         editor->counts.hidden_chains += job->hidden_chains;
         editor->counts.events += error ? 0 : job->events;
         editor->counts.other_command_buffers += error ? 0 : job->other_command_buffers;
+        for (uint64_t i = 0; !error && i < job->unmarked_calls; i++)
+            count_unedited(editor, "it is generated on the GPU; the work round it is marked");
         *job = (struct marking_counts){0};
     }
     if (error) {

@@ -81,7 +81,8 @@ struct capture_pipeline {
     uint64_t hash;
     struct capture_shader stages[STAGE_COUNT];
     const char *missing_code_reason;
-    const char *name; /* NULL if it has none. */
+    const char *name;    /* NULL if it has none. */
+    bool is_lesser_part; /* It holds only a prolog, an epilog or a first half of the pipeline with this hash. */
 };
 
 struct capture_gap {

@@ -108,7 +108,10 @@ static void add_trace(struct json_builder *json, const struct capture *capture)
     json_add_number(json, trace, "buffer_mib", capture->settings->buffer_mib);
     json_add_number(json, trace, "events", source->marked_events);
     json_add_number(json, trace, "command_buffers_recorded_unarmed", capture->recorded_unarmed);
-    json_add_number(json, trace, "pipelines", source->pipeline_count);
+    size_t pipelines = 0;
+    for (size_t i = 0; i < source->pipeline_count; i++)
+        pipelines += !source->pipelines[i].is_lesser_part;
+    json_add_number(json, trace, "pipelines", pipelines);
 
     json_object *engines = json_add_array(json, trace, "engines");
     for (unsigned i = 0; i < source->engine_count; i++) {

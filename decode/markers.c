@@ -62,7 +62,9 @@ const char *marker_event_name(uint32_t event_type)
         "Internal",
         "DrawIndirectCount",
         "DrawIndexedIndirectCount",
-        [EVENT_BUILD_STRUCTURES] = "BuildAccelerationStructures",
+        [EVENT_TRACE_RAYS] = "TraceRays",
+        "TraceRaysIndirect",
+        "BuildAccelerationStructures",
         [EVENT_COPY_STRUCTURE] = "CopyAccelerationStructure",
         "CopyAccelerationStructureToMemory",
         "CopyMemoryToAccelerationStructure",
@@ -75,6 +77,7 @@ const char *marker_event_name(uint32_t event_type)
 
 bool marker_event_is_compute(const struct marker *event)
 {
-    return (event->words[0] & MARKER_EVENT_HAS_DIMENSIONS) ||
-           FIELD_OF(MARKER_EVENT_TYPE, event->words[0]) == EVENT_DISPATCH_INDIRECT;
+    uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, event->words[0]);
+    return (event->words[0] & MARKER_EVENT_HAS_DIMENSIONS) || type == EVENT_DISPATCH_INDIRECT ||
+           type == EVENT_TRACE_RAYS_INDIRECT;
 }

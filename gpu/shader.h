@@ -44,4 +44,5 @@ struct shader_set {
     struct shader_binding stages[STAGE_COUNT];
 };
 
+#define CODE_ALIGN_BYTES 256
 #define GPU_ADDRESS_MASK 0xffffffffffffull

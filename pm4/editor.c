@@ -192,7 +192,7 @@ static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32
             skipped_end = at + dwords + at[4] > skipped_end ? at + dwords + at[4] : skipped_end;
             break;
         case JUMPS:
-            if (at != begin || dwords != PM4_IB_PACKET_DWORDS || (at[0] & PM4_PREDICATED))
+            if (at != begin || dwords != PM4_IB_PACKET_DWORDS || ((at[0] & PM4_PREDICATED) && (at[3] & PM4_IB_CHAIN)))
                 return refuse(edit, "conditional jump");
             break;
         case UNKNOWN:
@@ -253,6 +253,14 @@ static bool copy_secondary(struct edit *edit, struct pm4_ib ib)
     return true;
 }
 
+/* Commands that the GPU generates do not exist yet. The graphics ring returns from a call wherever that was made, so
+ * the copy can make the same call. */
+static bool is_generated(const struct edit *edit, struct pm4_ib called)
+{
+    return edit->out.ring == PM4_RING_GRAPHICS &&
+           !edit->editor->read(edit->editor->user, (struct pm4_ib){called.address, 1}, 1);
+}
+
 /* Copies one IB. `next` gets the IB that it chains to, or no dwords. */
 static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct pm4_ib *next)
 {
@@ -293,8 +301,14 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
             }
             if (depth > 0)
                 return refuse(edit, "a call inside a call");
-            if (!copy_secondary(edit, target))
+            if (is_generated(edit, target)) {
+                edit->marking->counts.unmarked_calls++;
+                uncopied = at;
+            } else if (at[0] & PM4_PREDICATED) {
+                return refuse(edit, "conditional jump");
+            } else if (!copy_secondary(edit, target)) {
                 return false;
+            }
         }
     }
     return copy_packets(edit, uncopied, end);

@@ -39,6 +39,8 @@ static const uint8_t api_of_event[] = {
     [EVENT_DISPATCH_INDIRECT] = API_DISPATCH_INDIRECT,
     [EVENT_DRAW_INDIRECT_COUNT] = API_DRAW_INDIRECT_COUNT,
     [EVENT_DRAW_INDEXED_INDIRECT_COUNT] = API_DRAW_INDEXED_INDIRECT_COUNT,
+    [EVENT_TRACE_RAYS] = API_DISPATCH,
+    [EVENT_TRACE_RAYS_INDIRECT] = API_DISPATCH,
     [EVENT_DRAW_MESH] = API_DRAW_MESH,
     [EVENT_DRAW_MESH_INDIRECT_COUNT] = API_DRAW_MESH_INDIRECT_COUNT,
     [EVENT_DRAW_MESH_INDIRECT] = API_DRAW_MESH_INDIRECT,
@@ -129,7 +131,7 @@ static void mark_bind(struct marking *marking, struct pm4_stream *out, const uin
     else
         shader_state_for_draw(&marking->shaders, &shaders);
 
-    uint64_t hash = marking->identify(marking->user, &shaders);
+    uint64_t hash = marking->identify(marking->user, &shaders, &marking->shaders);
     if (hash == marking->bound_hash[dispatch])
         return;
     marking->bound_hash[dispatch] = hash;
@@ -151,6 +153,8 @@ static uint32_t begin_program_work(struct marking *marking, struct pm4_stream *o
     /* Before GFX11 a mesh draw is an ordinary one, of as many vertices as it has workgroups. */
     if (event == EVENT_DRAW && shader_state_runs_mesh(&marking->shaders))
         event = EVENT_DRAW_MESH;
+    if (work->dispatch && marking->shaders.traces_rays)
+        event = work->direct ? EVENT_TRACE_RAYS : EVENT_TRACE_RAYS_INDIRECT;
     marking->work_api = api_of_event[event];
     emit_api_marker(out, marking->work_api, false);
     if (marking->calls.in_barrier)
@@ -172,6 +176,8 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
     uint32_t words[6] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, event), marking->command_buffer_id,
                          marking->next_event_id++};
     marking->counts.events++;
+    if (event == EVENT_TRACE_RAYS || event == EVENT_TRACE_RAYS_INDIRECT)
+        words[0] |= MARKER_EVENT_SEPARATE_RAY_STAGES;
     if (work->dispatch && work->direct) {
         words[0] |= MARKER_EVENT_HAS_DIMENSIONS;
         shader_state_dispatch_size(&marking->shaders, packet, &words[3]);

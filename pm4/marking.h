@@ -23,7 +23,7 @@ struct work_packet {
 extern const struct work_packet work_packets[256];
 
 /* Gives the hash for a bind marker. */
-typedef uint64_t marking_identify(void *user, const struct shader_set *shaders);
+typedef uint64_t marking_identify(void *user, const struct shader_set *shaders, struct shader_state *state);
 
 /* Tells that the program ran the pipeline with this hash under the name with this id. */
 typedef void marking_name(void *user, uint64_t hash, uint32_t name_id);
@@ -32,6 +32,7 @@ struct marking_counts {
     uint64_t events;
     uint64_t anchored_ends;         /* Of this capture's command buffers, in edited IBs or not. */
     uint64_t other_command_buffers; /* Marked, but not this capture's. */
+    uint64_t unmarked_calls;        /* Those that the copy makes as the original did. */
     uint64_t hidden_chains;         /* Those whose anchors could not be counted. */
 };
 

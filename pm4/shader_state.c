@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define LDS_UNIT_BYTES 512u
+#define MERGED_SYSTEM_SGPRS 8 /* They come before the user data. */
+#define MAX_USER_SGPRS 32
 
 /* MODE of CB_COLOR_CONTROL. */
 enum colour_mode {
@@ -155,6 +157,26 @@ static void bind_stage(const struct shader_state *state, struct shader_set *shad
         binding->config.scratch_bytes_per_wave = scratch_bytes_per_wave(state, stage);
 }
 
+uint32_t shader_state_jump_target(struct shader_state *state, enum hardware_stage stage, uint32_t sgpr)
+{
+    enum gpu_generation generation = state->info->generation;
+    const uint32_t first_registers[STAGE_COUNT] = {GFX10_SPI_SHADER_USER_DATA_HS_0,
+                                                   generation == GPU_GFX9 ? GFX9_SPI_SHADER_USER_DATA_ES_0
+                                                                          : GFX10_SPI_SHADER_USER_DATA_GS_0,
+                                                   GFX9_SPI_SHADER_USER_DATA_VS_0, GFX9_SPI_SHADER_USER_DATA_PS_0};
+    uint32_t resources2 = state->sh[sh_index(stage_registers(generation, stage).resources) + 1].value;
+    /* The count's top bit lies elsewhere, and a shader that jumps has some user data. */
+    uint32_t count = FIELD_OF(GFX9_COMPUTE_PGM_RSRC2__USER_SGPR, resources2);
+    uint32_t slot = sgpr - (stage <= STAGE_GS ? MERGED_SYSTEM_SGPRS : 0);
+    if (stage == STAGE_CS || slot >= (count ? count : MAX_USER_SGPRS) ||
+        state->jump_register_count == STAGE_COUNT * SHADER_MAX_PARTS)
+        return 0;
+    uint32_t index = sh_index(first_registers[stage]) + slot;
+    state->jump_registers[state->jump_register_count++] = index;
+    state->watched_sh[index] = true;
+    return state->sh[index].value;
+}
+
 bool shader_state_runs_mesh(const struct shader_state *state)
 {
     return state->info->generation >= GPU_GFX10_3 &&
@@ -215,6 +237,8 @@ void shader_state_for_draw(struct shader_state *state, struct shader_set *shader
                           : tessellation                ? API_STAGE_DOMAIN
                                                         : API_STAGE_VERTEX;
 
+    while (state->jump_register_count)
+        state->watched_sh[state->jump_registers[--state->jump_register_count]] = false;
     *shaders = (struct shader_set){0};
     if (tessellation)
         bind_stage(state, shaders, STAGE_HS, API_STAGE_HULL, stages & GFX10_VGT_SHADER_STAGES_EN__HS_W32_EN);

@@ -6,6 +6,7 @@
 #include "pm4/packet.h"
 
 #define SHADER_STATE_REGISTERS 0x400
+#define SHADER_MAX_PARTS 3 /* A prolog and the two halves of a merged stage. */
 
 /* A register's last value, and the `epoch` in which it was written (0: never). */
 struct tracked_register {
@@ -18,6 +19,9 @@ struct shader_state {
     uint32_t epoch;  /* Advances at each draw that follows a write to a watched register. */
     bool changed[2]; /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
     bool watched_sh[SHADER_STATE_REGISTERS], watched_context[SHADER_STATE_REGISTERS];
+    uint32_t jump_registers[STAGE_COUNT * SHADER_MAX_PARTS],
+        jump_register_count; /* Watched for the bound shaders only. */
+    bool traces_rays;        /* For whoever reads the compute shader's code to set. */
 };
 
 void shader_state_init(struct shader_state *state, const struct gpu_info *info);
@@ -28,6 +32,10 @@ void shader_state_apply(struct shader_state *state, const uint32_t *packet, uint
 void shader_state_for_draw(struct shader_state *state, struct shader_set *shaders);
 void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage, uint32_t initiator,
                                struct shader_set *shaders);
+
+/* What a graphics stage finds in a scalar register at its start, or 0 unless that is user data. Until the next
+ * shader_state_for_draw, a write to it counts as a change of shaders. */
+uint32_t shader_state_jump_target(struct shader_state *state, enum hardware_stage stage, uint32_t sgpr);
 
 bool shader_state_runs_mesh(const struct shader_state *state);
 bool shader_state_writes_colour(const struct shader_state *state);

@@ -9,7 +9,6 @@
 
 /* The gap between two stages is written out, so stages further apart than this get an object each. */
 #define MAX_GAP_BYTES 4096
-#define CODE_ALIGN_BYTES 256
 
 static const char *const hardware_stage_keys[STAGE_COUNT] = {".hs", ".gs", ".vs", ".ps", ".cs"};
 static const char *const entry_points[STAGE_COUNT] = {"_amdgpu_hs_main", "_amdgpu_gs_main", "_amdgpu_vs_main",
@@ -58,7 +57,7 @@ unsigned code_objects_of(const struct capture_pipeline *pipeline, struct code_ob
         struct code_object *object = &objects[count - 1];
         object->stages[object->stage_count++] = sorted[i];
         /* The same pipeline in another layout is another object. */
-        uint64_t place[] = {sorted[i], address - object->base_address};
+        uint64_t place[] = {sorted[i], address - object->base_address, shader->hash};
         object->hash = XXH3_64bits_withSeed(place, sizeof(place), object->hash);
         end = address + shader->size_bytes;
     }

@@ -2,11 +2,12 @@ find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb)
 
 set(shader_headers)
-foreach(shader triangle.vert fetch.vert tint.frag fill.comp spill.comp patch.tesc patch.tese shrink.geom triangle.mesh launch.task)
+foreach(shader triangle.vert fetch.vert tint.frag fill.comp spill.comp patch.tesc patch.tese shrink.geom triangle.mesh
+        launch.task nothing.rgen)
     string(REPLACE "." "_" name ${shader})
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader})
     set(spirv_version 1.0)
-    if(shader MATCHES "mesh$|task$")
+    if(shader MATCHES "mesh$|task$|rgen$")
         set(spirv_version 1.4)
     endif()
     # One shader names its source file.
@@ -24,7 +25,7 @@ target_link_libraries(app_support PUBLIC Vulkan::Vulkan PkgConfig::XCB Threads::
 add_executable(sqtt-triangle triangle.c)
 add_executable(sqtt-compute compute.c)
 add_executable(sqtt-draws draws.c frame_times.c scene.c side_work.c)
-add_executable(sqtt-kinds kinds.c)
+add_executable(sqtt-kinds generated.c kinds.c rays.c shader_objects.c)
 add_executable(sqtt-markers markers.c)
 foreach(app sqtt-triangle sqtt-compute sqtt-draws sqtt-kinds sqtt-markers)
     target_link_libraries(${app} PRIVATE app_support)

@@ -24,8 +24,11 @@ void buffer_init(struct buffer *buffer, const struct device *device, VkBufferUsa
 
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(device->handle, buffer->handle, &requirements);
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, 0};
     VkMemoryAllocateInfo allocation = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressed : NULL,
         .allocationSize = requirements.size,
         .memoryTypeIndex = find_host_memory_type(device, requirements.memoryTypeBits),
     };
@@ -44,4 +47,11 @@ void buffer_finish(struct buffer *buffer, const struct device *device)
 {
     vkDestroyBuffer(device->handle, buffer->handle, NULL);
     vkFreeMemory(device->handle, buffer->memory, NULL);
+}
+
+VkDeviceAddress buffer_address(const struct buffer *buffer, const struct device *device)
+{
+    return vkGetBufferDeviceAddress(
+        device->handle,
+        &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer->handle});
 }

@@ -12,3 +12,5 @@ struct buffer {
 void buffer_init(struct buffer *buffer, const struct device *device, VkBufferUsageFlags usage, const void *contents,
                  size_t size_bytes);
 void buffer_finish(struct buffer *buffer, const struct device *device);
+
+VkDeviceAddress buffer_address(const struct buffer *buffer, const struct device *device);

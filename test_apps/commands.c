@@ -112,6 +112,13 @@ void commands_submit(const struct device *device, enum queue_role role, const st
         submit1(device->queues[role].handle, submission, &device->needs);
 }
 
+void commands_run(const struct device *device, VkCommandBuffer commands)
+{
+    VK_CHECK(vkEndCommandBuffer, commands);
+    commands_submit(device, QUEUE_MAIN, &(struct submission){.commands = &commands, .command_count = 1});
+    VK_CHECK(vkDeviceWaitIdle, device->handle);
+}
+
 void semaphore_list_add(struct semaphore_list *list, VkSemaphore semaphore, uint64_t value)
 {
     assert(list->count < QUEUE_ROLE_COUNT);

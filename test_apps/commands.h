@@ -26,6 +26,9 @@ void commands_begin_label(const struct device *device, VkCommandBuffer commands,
 /* One call of vkQueueSubmit, or of vkQueueSubmit2 if the device was made for it. */
 void commands_submit(const struct device *device, enum queue_role role, const struct submission *submission);
 
+/* Ends them, submits them to the main queue and waits. */
+void commands_run(const struct device *device, VkCommandBuffer commands);
+
 /* A binary semaphore ignores `value`. */
 void semaphore_list_add(struct semaphore_list *list, VkSemaphore semaphore, uint64_t value);
 VkSemaphore semaphore_create(const struct device *device, VkSemaphoreType type);

@@ -9,6 +9,7 @@
 #include <vulkan/vulkan_xcb.h>
 
 #define MAX_QUEUE_FAMILIES 16
+#define MAX_EXTENSIONS 8
 #define NO_FAMILY UINT32_MAX
 
 static uint32_t api_version_for(const struct device_needs *needs)
@@ -114,26 +115,32 @@ static void create_device(struct device *device)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
         .pNext = (void *)device->needs.extension_features,
         .synchronization2 = device->needs.submit2,
-        .dynamicRendering = device->needs.dynamic_rendering,
+        .dynamicRendering = device->needs.dynamic_rendering || device->needs.every_stage,
     };
     VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = version >= VK_API_VERSION_1_3 ? &features13 : NULL,
         .drawIndirectCount = device->needs.every_stage,
+        .bufferDeviceAddress = device->needs.every_stage,
         .timelineSemaphore = device->needs.side_queues || device->needs.device_group,
     };
     VkPhysicalDeviceFeatures stages = {.geometryShader = true,
                                        .tessellationShader = true,
                                        .multiDrawIndirect = true,
                                        .drawIndirectFirstInstance = true};
-    const char *extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME, device->needs.extension};
+    const char *extensions[MAX_EXTENSIONS] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+    uint32_t extension_count = device->needs.presents;
+    if (device->needs.extension)
+        extensions[extension_count++] = device->needs.extension;
+    for (const char *const *name = device->needs.required_extensions; name && *name; name++)
+        extensions[extension_count++] = *name;
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = version >= VK_API_VERSION_1_2 ? &features12 : NULL,
         .queueCreateInfoCount = queue_count,
         .pQueueCreateInfos = queues,
-        .enabledExtensionCount = device->needs.presents + (device->needs.extension != NULL),
-        .ppEnabledExtensionNames = extensions + !device->needs.presents,
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = device->needs.every_stage ? &stages : NULL,
     };
     VkResult result = vkCreateDevice(device->physical, &info, NULL, &device->handle);

@@ -21,8 +21,9 @@ struct device_needs {
     bool device_group; /* Submits name their device, behind timeline values. */
     bool submit2;
     bool dynamic_rendering;
-    bool every_stage;      /* Tessellation, geometry and several draws from one buffer. */
+    bool every_stage;      /* Tessellation, geometry, several draws from one buffer, and buffer addresses. */
     const char *extension; /* The program exits with 77 if the GPU lacks it. */
+    const char *const *required_extensions; /* Those that it needs in turn, up to a NULL. */
     const void *extension_features;
 };
 
@@ -43,6 +44,8 @@ struct device {
 };
 
 #define DEVICE_CALL(device, name) ((PFN_##name)vkGetDeviceProcAddr((device)->handle, #name))
+/* For an EXT call that the headers may lack, whose type the caller declares. */
+#define NEWER_CALL(device, name) ((PFN_##name)vkGetDeviceProcAddr((device)->handle, "vk" #name "EXT"))
 
 void device_init(struct device *device, struct device_needs needs);
 

@@ -1,6 +1,7 @@
 #include "test_apps/image.h"
 
 #include "test_apps/check.h"
+#include "test_apps/swapchain.h"
 
 void image_init(struct image *image, const struct device *device, VkFormat format, uint32_t side_pixels,
                 VkSampleCountFlagBits samples)
@@ -58,4 +59,30 @@ void image_change_layout(const struct image *image, VkCommandBuffer commands, Vk
     };
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
                          0, NULL, 1, &barrier);
+}
+
+VkRenderingAttachmentInfo image_cleared_attachment(const struct image *image)
+{
+    return (VkRenderingAttachmentInfo){
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = image->view,
+        .imageLayout = IMAGE_DRAWING_LAYOUT,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .clearValue = CLEAR_COLOUR,
+    };
+}
+
+void image_begin_rendering(VkCommandBuffer commands, const VkRenderingAttachmentInfo *colour,
+                           const VkRenderingAttachmentInfo *depth, uint32_t side_pixels, VkRenderingFlags flags)
+{
+    VkRenderingInfo info = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+        .flags = flags,
+        .renderArea.extent = {side_pixels, side_pixels},
+        .layerCount = 1,
+        .colorAttachmentCount = colour != NULL,
+        .pColorAttachments = colour,
+        .pDepthAttachment = depth,
+    };
+    vkCmdBeginRendering(commands, &info);
 }

@@ -2,14 +2,13 @@
 #include "test_apps/check.h"
 #include "test_apps/options.h"
 #include "test_apps/pipelines.h"
+#include "test_apps/side_kinds.h"
 
 #include <string.h>
 
-#include "fetch_vert.spv.h"
 #include "launch_task.spv.h"
 #include "patch_tesc.spv.h"
 #include "patch_tese.spv.h"
-#include "shrink_geom.spv.h"
 #include "spill_comp.spv.h"
 #include "triangle_mesh.spv.h"
 
@@ -17,7 +16,6 @@
 #define ARGUMENT_STRIDE_BYTES 32
 
 #define TESSELLATION SHADER(TESSELLATION_CONTROL_BIT, patch_tesc), SHADER(TESSELLATION_EVALUATION_BIT, patch_tese)
-#define GEOMETRY SHADER(GEOMETRY_BIT, shrink_geom)
 #define MESH SHADER(MESH_BIT_EXT, triangle_mesh)
 
 struct app {
@@ -37,6 +35,9 @@ struct kind {
     struct shader shaders[MAX_STAGES];
     const char *extension;
     const void *extension_features;
+    const char *required_extensions[3];
+    enum pipeline_form form;
+    void (*run_first)(const struct device *device, VkCommandBuffer commands);
 };
 
 static void bind_and_draw(VkCommandBuffer commands, VkPipeline pipeline)
@@ -115,9 +116,7 @@ static void record_replaced(struct app *app, VkCommandBuffer commands)
         fill_pipeline_init(&passing, &app->device, shaders[i]);
         commands_begin(app->early);
         fill_pipeline_dispatch(&passing, app->early);
-        VK_CHECK(vkEndCommandBuffer, app->early);
-        commands_submit(&app->device, QUEUE_MAIN, &(struct submission){.commands = &app->early, .command_count = 1});
-        VK_CHECK(vkDeviceWaitIdle, app->device.handle);
+        commands_run(&app->device, app->early);
         fill_pipeline_finish(&passing, &app->device);
     }
     record_special(app, commands);
@@ -125,13 +124,8 @@ static void record_replaced(struct app *app, VkCommandBuffer commands)
 
 static void record_prolog(struct app *app, VkCommandBuffer commands)
 {
-    VkVertexInputBindingDescription2EXT binding = {
-        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .stride = 16, .divisor = 1};
-    VkVertexInputAttributeDescription2EXT position = {
-        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = VK_FORMAT_R32G32B32A32_SFLOAT};
     swapchain_begin_pass(&app->swapchain, commands, app->image, true);
-    DEVICE_CALL(&app->device, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &position);
-    vkCmdBindVertexBuffers(commands, 0, 1, &app->ones.handle, &(VkDeviceSize){0});
+    set_dynamic_vertex_input(&app->device, commands, app->ones.handle);
     bind_and_draw(commands, app->special);
     vkCmdEndRenderPass(commands);
 }
@@ -151,6 +145,8 @@ static void draw_frame(struct app *app, const struct kind *kind, uint32_t frame_
 {
     struct frame frame = swapchain_begin_frame(&app->swapchain, frame_index);
     app->image = frame.image;
+    if (kind->run_first)
+        kind->run_first(&app->device, app->early);
     commands_begin(app->primary);
     kind->record(app, app->primary);
     VK_CHECK(vkEndCommandBuffer, app->primary);
@@ -164,11 +160,11 @@ static void run(const struct kind *kind)
     device_init(&app.device, (struct device_needs){.presents = true,
                                                    .every_stage = true,
                                                    .extension = kind->extension,
+                                                   .required_extensions = kind->required_extensions,
                                                    .extension_features = kind->extension_features});
     swapchain_init(&app.swapchain, &app.device);
     triangle_pipelines_init(&app.plain, &app.swapchain, 1);
-    app.special =
-        graphics_pipeline_create(&app.swapchain, app.plain.layout, kind->shaders, 1, kind->record == record_prolog);
+    app.special = graphics_pipeline_create(&app.swapchain, app.plain.layout, kind->shaders, 1, kind->form);
     /* With these alive, the driver would share their code with the passing pipelines. */
     if (kind->record != record_replaced) {
         fill_pipeline_init(&app.fill, &app.device, FILL_SHADER);
@@ -207,28 +203,64 @@ int main(int argc, char **argv)
     VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT inputs = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT,
         .vertexInputDynamicState = true};
+    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, true};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, .rayTracingPipeline = true};
     const struct shader vertex = TRIANGLE_SHADER, pixel = TINT_SHADER;
     const struct kind kinds[] = {
         {"secondary", record_secondary, .shaders = {vertex, pixel}},
         {"indirect", record_indirect, .shaders = {vertex, pixel}},
-        {"conditional", record_conditional, {vertex, pixel}, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, &conditions},
+        {"conditional",
+         record_conditional,
+         {vertex, pixel},
+         VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
+         .extension_features = &conditions},
         {"spill", record_spill, .shaders = {vertex, pixel}},
         {"replaced", record_replaced, .shaders = {vertex, pixel}},
         {"no_pixel", record_special, .shaders = {vertex}},
         {"tessellation", record_special, .shaders = {vertex, TESSELLATION, pixel}},
-        {"geometry", record_special, .shaders = {vertex, GEOMETRY, pixel}},
-        {"all_stages", record_special, .shaders = {vertex, TESSELLATION, GEOMETRY, pixel}},
+        {"geometry", record_special, .shaders = {vertex, SHRINK_SHADER, pixel}},
+        {"all_stages", record_special, .shaders = {vertex, TESSELLATION, SHRINK_SHADER, pixel}},
         {"prolog",
          record_prolog,
-         {SHADER(VERTEX_BIT, fetch_vert), pixel},
+         {FETCH_SHADER, pixel},
          VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME,
-         &inputs},
-        {"mesh", record_mesh, {MESH, pixel}, VK_EXT_MESH_SHADER_EXTENSION_NAME, &meshes},
+         &inputs,
+         .form = PIPELINE_WITH_DYNAMIC_INPUT},
+        {"library",
+         record_special,
+         {vertex, pixel},
+         VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
+         &libraries,
+         {VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME},
+         .form = PIPELINE_FROM_LIBRARIES},
+        {"objects",
+         record_special,
+         {vertex, pixel},
+         "VK_EXT_shader_object",
+         &SHADER_OBJECT_FEATURES,
+         .run_first = run_shader_objects},
+        {"rays",
+         record_special,
+         {vertex, pixel},
+         VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
+         &rays,
+         {VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME},
+         .run_first = run_rays},
+        {"generated",
+         record_special,
+         {vertex, pixel},
+         "VK_EXT_device_generated_commands",
+         &GENERATED_COMMANDS_FEATURES,
+         {"VK_KHR_maintenance5"},
+         .run_first = run_generated_commands},
+        {"mesh", record_mesh, {MESH, pixel}, VK_EXT_MESH_SHADER_EXTENSION_NAME, .extension_features = &meshes},
         {"task",
          record_mesh,
          {SHADER(TASK_BIT_EXT, launch_task), MESH, pixel},
          VK_EXT_MESH_SHADER_EXTENSION_NAME,
-         &meshes},
+         .extension_features = &meshes},
     };
     const char *name = "";
     const struct app_option options[] = {{"kind", "NAME", .text = &name}, {0}};

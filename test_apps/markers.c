@@ -13,7 +13,6 @@
 #define BUFFER_BYTES (SIDE_PIXELS * SIDE_PIXELS * 4)
 #define SOURCE_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
 #define TARGET_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
-#define DRAWING_LAYOUT VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL
 
 #define INSTANCE_CALL(app, name) ((PFN_##name)vkGetInstanceProcAddr((app)->device.instance, #name))
 #define LABEL(text) (&(VkDebugUtilsLabelEXT){.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = (text)})
@@ -204,59 +203,33 @@ static void record_transfers(struct app *app, VkCommandBuffer first, VkCommandBu
     fill_pipeline_dispatch(&app->fill, second);
 }
 
-static VkRenderingAttachmentInfo cleared_attachment(const struct image *image)
-{
-    return (VkRenderingAttachmentInfo){
-        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-        .imageView = image->view,
-        .imageLayout = DRAWING_LAYOUT,
-        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-        .clearValue = CLEAR_COLOUR,
-    };
-}
-
-/* An area smaller than the image takes a draw to clear. */
-static void begin_rendering(VkCommandBuffer commands, const VkRenderingAttachmentInfo *colour,
-                            const VkRenderingAttachmentInfo *depth, uint32_t side_pixels, VkRenderingFlags flags)
-{
-    VkRenderingInfo info = {
-        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-        .flags = flags,
-        .renderArea.extent = {side_pixels, side_pixels},
-        .layerCount = 1,
-        .colorAttachmentCount = colour != NULL,
-        .pColorAttachments = colour,
-        .pDepthAttachment = depth,
-    };
-    vkCmdBeginRendering(commands, &info);
-}
-
 static void record_attachments(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
 {
-    VkRenderingAttachmentInfo colour = cleared_attachment(&app->first), depth = cleared_attachment(&app->depth);
-    image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, DRAWING_LAYOUT);
-    begin_rendering(first, &colour, NULL, SIDE_PIXELS, 0);
+    VkRenderingAttachmentInfo colour = image_cleared_attachment(&app->first),
+                              depth = image_cleared_attachment(&app->depth);
+    image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
+    image_begin_rendering(first, &colour, NULL, SIDE_PIXELS, 0);
     draw(app, first, 0);
     vkCmdClearAttachments(first, 1, &(VkClearAttachment){VK_IMAGE_ASPECT_COLOR_BIT, 0, CLEAR_COLOUR}, 1,
                           &(VkClearRect){WINDOW_AREA, 0, 1});
     vkCmdDraw(first, 3, 1, 0, 0);
     vkCmdEndRendering(first);
-    image_change_layout(&app->depth, first, VK_IMAGE_LAYOUT_UNDEFINED, DRAWING_LAYOUT);
-    begin_rendering(first, &colour, &depth, WINDOW_SIDE_PIXELS, 0);
+    image_change_layout(&app->depth, first, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
+    image_begin_rendering(first, &colour, &depth, WINDOW_SIDE_PIXELS, 0);
     vkCmdEndRendering(first);
-    image_change_layout(&app->first, first, DRAWING_LAYOUT, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
-    begin_rendering(first, NULL, &depth, SIDE_PIXELS, 0);
+    image_change_layout(&app->first, first, IMAGE_DRAWING_LAYOUT, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    image_begin_rendering(first, NULL, &depth, SIDE_PIXELS, 0);
     vkCmdEndRendering(first);
-    image_change_layout(&app->depth, first, DRAWING_LAYOUT, VK_IMAGE_LAYOUT_GENERAL);
+    image_change_layout(&app->depth, first, IMAGE_DRAWING_LAYOUT, VK_IMAGE_LAYOUT_GENERAL);
 
-    VkRenderingAttachmentInfo resolved = cleared_attachment(&app->multisampled);
+    VkRenderingAttachmentInfo resolved = image_cleared_attachment(&app->multisampled);
     resolved.resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
     resolved.resolveImageView = app->second.view;
-    resolved.resolveImageLayout = DRAWING_LAYOUT;
-    image_change_layout(&app->second, second, VK_IMAGE_LAYOUT_UNDEFINED, DRAWING_LAYOUT);
+    resolved.resolveImageLayout = IMAGE_DRAWING_LAYOUT;
+    image_change_layout(&app->second, second, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
     fill_pipeline_dispatch(&app->fill, second);
-    image_change_layout(&app->multisampled, second, VK_IMAGE_LAYOUT_UNDEFINED, DRAWING_LAYOUT);
-    begin_rendering(second, &resolved, NULL, WINDOW_SIDE_PIXELS, 0);
+    image_change_layout(&app->multisampled, second, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
+    image_begin_rendering(second, &resolved, NULL, WINDOW_SIDE_PIXELS, 0);
     vkCmdEndRendering(second);
     vkCmdDispatch(second, 1, 1, 1);
 }
@@ -264,13 +237,13 @@ static void record_attachments(struct app *app, VkCommandBuffer first, VkCommand
 /* Labels lie between the suspension and the resumption, where no anchor may. */
 static void record_suspended(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
 {
-    VkRenderingAttachmentInfo colour = cleared_attachment(&app->first);
-    image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, DRAWING_LAYOUT);
+    VkRenderingAttachmentInfo colour = image_cleared_attachment(&app->first);
+    image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
     for (int i = 0; i < 2; i++) {
         VkCommandBuffer commands = i ? second : first;
         push(app, commands, i ? "resumed" : "suspended");
-        begin_rendering(commands, &colour, NULL, WINDOW_SIDE_PIXELS,
-                        i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT);
+        image_begin_rendering(commands, &colour, NULL, WINDOW_SIDE_PIXELS,
+                              i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT);
         draw(app, commands, 0);
         vkCmdEndRendering(commands);
         pop(app, commands);

@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
+#include "fetch_vert.spv.h"
 #include "fill_comp.spv.h"
+#include "shrink_geom.spv.h"
 #include "tint_frag.spv.h"
 #include "triangle_vert.spv.h"
 
@@ -13,10 +15,10 @@
 #define FILL_GROUP_THREADS 64 /* As in shaders/fill.comp. */
 
 const struct shader TRIANGLE_SHADER = SHADER(VERTEX_BIT, triangle_vert), TINT_SHADER = SHADER(FRAGMENT_BIT, tint_frag),
-                    FILL_SHADER = SHADER(COMPUTE_BIT, fill_comp);
+                    FILL_SHADER = SHADER(COMPUTE_BIT, fill_comp), FETCH_SHADER = SHADER(VERTEX_BIT, fetch_vert),
+                    SHRINK_SHADER = SHADER(GEOMETRY_BIT, shrink_geom);
 
-/* The caller destroys the stage's module. */
-static VkPipelineShaderStageCreateInfo load_stage(const struct device *device, struct shader shader)
+VkPipelineShaderStageCreateInfo pipeline_load_stage(const struct device *device, struct shader shader)
 {
     VkShaderModuleCreateInfo module = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -32,7 +34,7 @@ static VkPipelineShaderStageCreateInfo load_stage(const struct device *device, s
     return info;
 }
 
-static VkPipelineLayout create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set)
+VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set)
 {
     VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -44,9 +46,48 @@ static VkPipelineLayout create_layout(const struct device *device, const VkDescr
     return layout;
 }
 
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices)
+{
+    VkVertexInputBindingDescription2EXT binding = {
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .stride = 16, .divisor = 1};
+    VkVertexInputAttributeDescription2EXT position = {
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = VK_FORMAT_R32G32B32A32_SFLOAT};
+    DEVICE_CALL(device, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &position);
+    vkCmdBindVertexBuffers(commands, 0, 1, &vertices, &(VkDeviceSize){0});
+}
+
+static VkPipeline create_whole(const struct device *device, const VkGraphicsPipelineCreateInfo *info)
+{
+    VkPipeline pipeline;
+    VK_CHECK(vkCreateGraphicsPipelines, device->handle, VK_NULL_HANDLE, 1, info, NULL, &pipeline);
+    return pipeline;
+}
+
+static VkPipeline link_libraries(const struct device *device, const VkGraphicsPipelineCreateInfo *whole)
+{
+    VkPipeline libraries[4];
+    for (int i = 0; i < 4; i++) {
+        VkGraphicsPipelineLibraryCreateInfoEXT part = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+                                                       NULL, 1u << i};
+        bool is_pixel = part.flags == VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+        bool is_geometry = part.flags == VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+        VkGraphicsPipelineCreateInfo info = *whole;
+        info.pNext = &part;
+        info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        info.stageCount = is_geometry ? whole->stageCount - 1 : is_pixel;
+        info.pStages += is_pixel ? whole->stageCount - 1 : 0;
+        libraries[i] = create_whole(device, &info);
+    }
+    VkPipelineLibraryCreateInfoKHR parts = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, NULL, 4, libraries};
+    VkPipeline linked = create_whole(
+        device, &(VkGraphicsPipelineCreateInfo){.sType = whole->sType, .pNext = &parts, .layout = whole->layout});
+    for (int i = 0; i < 4; i++)
+        vkDestroyPipeline(device->handle, libraries[i], NULL);
+    return linked;
+}
+
 VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
-                                    const struct shader shaders[MAX_STAGES], uint32_t variant,
-                                    bool dynamic_vertex_input)
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant, enum pipeline_form form)
 {
     VkSpecializationMapEntry entry = {.size = sizeof(variant)};
     VkSpecializationInfo specialization = {1, &entry, sizeof(variant), &variant};
@@ -54,7 +95,7 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
     VkShaderStageFlags present = 0;
     uint32_t count = 0;
     for (; count < MAX_STAGES && shaders[count].spirv; count++) {
-        stages[count] = load_stage(swapchain->device, shaders[count]);
+        stages[count] = pipeline_load_stage(swapchain->device, shaders[count]);
         stages[count].pSpecializationInfo = shaders[count].spirv == TINT_SHADER.spirv ? &specialization : NULL;
         present |= shaders[count].stage;
     }
@@ -99,7 +140,7 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
     };
     VkPipelineDynamicStateCreateInfo dynamic = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-        .dynamicStateCount = dynamic_vertex_input,
+        .dynamicStateCount = form == PIPELINE_WITH_DYNAMIC_INPUT,
         .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_VERTEX_INPUT_EXT},
     };
     VkGraphicsPipelineCreateInfo info = {
@@ -118,8 +159,7 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
         .layout = layout,
         .renderPass = swapchain->clearing_pass,
     };
-    VkPipeline pipeline;
-    VK_CHECK(vkCreateGraphicsPipelines, swapchain->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    VkPipeline pipeline = (form == PIPELINE_FROM_LIBRARIES ? link_libraries : create_whole)(swapchain->device, &info);
     while (count--)
         vkDestroyShaderModule(swapchain->device->handle, stages[count].module, NULL);
     return pipeline;
@@ -128,13 +168,14 @@ VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelin
 void triangle_pipelines_init(struct triangle_pipelines *pipelines, const struct swapchain *swapchain, uint32_t count)
 {
     const struct device *device = swapchain->device;
-    pipelines->layout = create_layout(device, NULL);
+    pipelines->layout = pipeline_create_layout(device, NULL);
     pipelines->count = count;
     pipelines->handles = allocate_array(count, sizeof(VkPipeline));
 
     const struct shader shaders[MAX_STAGES] = {TRIANGLE_SHADER, TINT_SHADER};
     for (uint32_t variant = 0; variant < count; variant++)
-        pipelines->handles[variant] = graphics_pipeline_create(swapchain, pipelines->layout, shaders, variant, false);
+        pipelines->handles[variant] =
+            graphics_pipeline_create(swapchain, pipelines->layout, shaders, variant, PIPELINE_WHOLE);
 }
 
 void triangle_pipelines_finish(struct triangle_pipelines *pipelines, const struct device *device)
@@ -183,11 +224,11 @@ void fill_pipeline_init(struct fill_pipeline *fill, const struct device *device,
     size_t output_bytes = sizeof(uint32_t) * FILL_GROUPS_X * FILL_GROUPS_Y * FILL_GROUP_THREADS;
     buffer_init(&fill->output, device, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, NULL, output_bytes);
     create_output_descriptor(fill, device);
-    fill->layout = create_layout(device, &fill->set_layout);
+    fill->layout = pipeline_create_layout(device, &fill->set_layout);
 
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = load_stage(device, shader),
+        .stage = pipeline_load_stage(device, shader),
         .layout = fill->layout,
     };
     VK_CHECK(vkCreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &fill->handle);

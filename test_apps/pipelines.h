@@ -17,12 +17,24 @@ struct shader {
     {                                                               \
         VK_SHADER_STAGE_##stage, name##_spirv, sizeof(name##_spirv) \
     }
-extern const struct shader TRIANGLE_SHADER, TINT_SHADER, FILL_SHADER;
+extern const struct shader TRIANGLE_SHADER, TINT_SHADER, FILL_SHADER, FETCH_SHADER, SHRINK_SHADER;
+
+/* The caller destroys the stage's module. */
+VkPipelineShaderStageCreateInfo pipeline_load_stage(const struct device *device, struct shader shader);
+VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set);
+
+/* One attribute of four floats. */
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices);
+
+enum pipeline_form {
+    PIPELINE_WHOLE,
+    PIPELINE_WITH_DYNAMIC_INPUT,
+    PIPELINE_FROM_LIBRARIES, /* Four of them, linked without optimisation. The pixel shader must come last. */
+};
 
 /* Unused shaders are zeroed. Each `variant` gives TINT_SHADER other code. */
 VkPipeline graphics_pipeline_create(const struct swapchain *swapchain, VkPipelineLayout layout,
-                                    const struct shader shaders[MAX_STAGES], uint32_t variant,
-                                    bool dynamic_vertex_input);
+                                    const struct shader shaders[MAX_STAGES], uint32_t variant, enum pipeline_form form);
 
 /* Each draws one triangle from three vertices and no vertex buffer. No two have the same pixel code. */
 struct triangle_pipelines {

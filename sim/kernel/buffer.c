@@ -109,11 +109,11 @@ int buffer_create_ioctl(struct file *file, void *argument)
         if (!powerof2(buffer.domains) || (buffer.flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID))
             return -EINVAL;
         buffer.flags |= AMDGPU_GEM_CREATE_NO_CPU_ACCESS;
-    } else {
-        int result = allocate_pages(&buffer);
-        if (result)
-            return result;
     }
+    /* The kernel counts on-chip resources in pages too, and lets RADV map them. */
+    int result = allocate_pages(&buffer);
+    if (result)
+        return result;
     memset(args, 0, sizeof(*args));
     args->out.handle = add_buffer(file, &buffer);
     return 0;

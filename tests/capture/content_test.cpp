@@ -1,5 +1,5 @@
 /* What a capture holds, on each driver version and generation. */
-#include "tests/capture/layer_test.h"
+#include "tests/capture/told_markers.h"
 
 #include <set>
 
@@ -113,11 +113,57 @@ TEST_P(Content, EachKindOfWorkIsEditedAndHasItsCode)
     EXPECT_EQ(marker_bound_hash(&binds.end()[-3]), marker_bound_hash(&binds.back()));
 }
 
-TEST_P(Content, APrologIsNotPassedOffAsAWholeShader)
+/* Of the pipeline that the frame's first draw of the program's own, or a later one, ran. */
+static std::vector<rgp_shader> shaders_of_draw(const RgpCapture &rgp, int skipped)
 {
-    capture({BIN_DIR "/sqtt-kinds", "--kind", "prolog"}, {"FRAMES=4"});
-    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("a prolog"));
-    EXPECT_EQ(summary("/trace/pipelines_without_code/1"), "");
+    uint64_t bound = 0;
+    for (const marker &marker : rgp.markers()) {
+        if (marker.type == MARKER_BIND_PIPELINE && !(marker.words[0] & MARKER_BIND_COMPUTE))
+            bound = marker_bound_hash(&marker);
+        if (marker.type == MARKER_EVENT && FIELD_OF(MARKER_EVENT_TYPE, marker.words[0]) == EVENT_DRAW && !skipped--)
+            return rgp.shaders_of(bound);
+    }
+    return {};
+}
+
+TEST_P(Content, PrologsAndEpilogsComeWithTheShadersBehindThem)
+{
+    for (std::string kind : {"prolog", "library"}) {
+        capture({BIN_DIR "/sqtt-kinds", "--kind", kind}, {"FRAMES=4", "OUTPUT_NAME=" + kind}, {"RADV_PERFTEST=gpl"});
+        EXPECT_EQ(summary("/trace/pipelines_without_code", kind), "[ ]") << kind;
+        RgpCapture rgp(rgp_bytes(kind));
+        EXPECT_THAT(api_stages(shaders_of_draw(rgp, kind == "library")), ElementsAre("", "pixel", "vertex")) << kind;
+    }
+}
+
+/* RADV's trace mode has no code for shader objects, so their binaries are the truth. */
+TEST_P(Content, ShaderObjectsHaveEveryPart)
+{
+    if (machine.radv == "22.3")
+        GTEST_SKIP() << "RADV 22.3 has no shader objects";
+    capture({BIN_DIR "/sqtt-kinds", "--kind", "objects"}, {"FRAMES=4"});
+    EXPECT_EQ(summary("/trace/pipelines_without_code"), "[ ]");
+    RgpCapture rgp(rgp_bytes());
+    std::string binaries = read_file(scratch.path("binaries"));
+    std::vector<rgp_shader> known, others;
+    for (const rgp_shader &shader : shaders_of_draw(rgp, 0))
+        (binaries.find((const char *)shader.code, 0, shader.size_bytes) != std::string::npos ? known : others)
+            .push_back(shader);
+    /* The vertex shader is the geometry stage's first half. The driver makes the prolog and the epilog at the draw. */
+    EXPECT_THAT(api_stages(known), testing::IsSupersetOf({"", "geometry", "pixel"}));
+    EXPECT_THAT(api_stages(others), ElementsAre("", ""));
+}
+
+TEST_P(Content, TheWorkRoundGeneratedCommandsIsMarked)
+{
+    if (machine.radv == "22.3")
+        GTEST_SKIP() << "RADV 22.3 lacks VK_EXT_device_generated_commands";
+    capture({BIN_DIR "/sqtt-kinds", "--kind", "generated"}, {"FRAMES=4"});
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_THAT(outline_of(effects()), testing::StartsWith("{ Dispatch Dispatch } { Draw Draw Draw } "));
+    EXPECT_EQ(summary("/trace/unedited_ibs/0/count"), "1");
+    EXPECT_THAT(summary("/trace/unedited_ibs/0/reason"), HasSubstr("generated on the GPU"));
+    EXPECT_EQ(summary("/trace/unedited_ibs/1"), "");
 }
 
 TEST_P(Content, CodeThatTheCpuCannotMapIsListed)
@@ -199,8 +245,11 @@ TEST_F(LargeFrame, SpansSeveralBlocksOfCopies)
 TEST_F(LayerTest, APipelineHasTheSameHashInEveryRun)
 {
     std::set<uint64_t> hashes[2];
+    /* The first run finds the shader cache cold, and the second warm. */
     for (int run = 0; run < 2; run++) {
-        capture(DRAWS, {"FRAMES=3", "OUTPUT_NAME=run" + std::to_string(run)});
+        capture(DRAWS, {"FRAMES=3", "OUTPUT_NAME=run" + std::to_string(run)},
+                {"MESA_SHADER_CACHE_DISABLE=false", "MESA_SHADER_CACHE_DIR=" + scratch.path("cache")});
+        EXPECT_FALSE(std::filesystem::is_empty(scratch.path("cache")));
         for (const marker &bind : RgpCapture(rgp_bytes("run" + std::to_string(run))).markers(MARKER_BIND_PIPELINE))
             hashes[run].insert(marker_bound_hash(&bind));
     }

@@ -8,11 +8,7 @@ class Lavapipe : public LayerTest
      */
     void capture_validated(const Words &program, const Words &settings, bool validation_below = true) const
     {
-        Words order{"VK_INSTANCE_LAYERS=VK_LAYER_sqtt_capture:VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer"};
-        /* Loader 1.3.239 stacks layers in the order in which it finds them. */
-        if (!validation_below)
-            order = order + Words{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_sqtt_capture",
-                                  "XDG_DATA_DIRS=/usr/share:" BUILD_DIR "/share"};
+        Words order = (validation_below ? VALIDATION_BELOW : VALIDATION_ABOVE) + Words{"VK_LOADER_DEBUG=layer"};
         Outcome outcome = scratch.run(program, on_lavapipe() + layer(settings) + order);
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         EXPECT_THAT(outcome.out + outcome.err, testing::Not(testing::ContainsRegex("VUID|Validation (Error|Warning)")));

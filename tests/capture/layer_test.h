@@ -15,6 +15,11 @@ inline const Words COMPUTE{BIN_DIR "/sqtt-compute"};
 inline const Words DRAWS{BIN_DIR "/sqtt-draws"};
 inline const Words ONE_CHIP_OF_EACH_GENERATION{"vega10", "navi10", "navi21", "navi31", "strix1", "gfx1201"};
 
+/* Loader 1.3.239 stacks layers in the order in which it finds them. */
+inline const Words VALIDATION_BELOW{"VK_INSTANCE_LAYERS=VK_LAYER_sqtt_capture:VK_LAYER_KHRONOS_validation"};
+inline const Words VALIDATION_ABOVE{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_sqtt_capture",
+                                    "XDG_DATA_DIRS=/usr/share:" BUILD_DIR "/share"};
+
 /* The lines of standard error that are the layer's. */
 inline Words messages(const Outcome &outcome)
 {

@@ -122,9 +122,8 @@ TEST_P(Names, AnchorsAreValidVulkan)
          {"labels", "debug_marker", "names", "barriers", "transfers", "attachments", "suspended", "secondaries"}) {
         if (name == "labels" && machine.radv == "22.3")
             continue;
-        Outcome outcome =
-            capture(scene(name), {"FRAMES=4", "OUTPUT_NAME=" + name},
-                    {"VK_INSTANCE_LAYERS=VK_LAYER_sqtt_capture:VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer"});
+        Outcome outcome = capture(scene(name), {"FRAMES=4", "OUTPUT_NAME=" + name},
+                                  VALIDATION_BELOW + Words{"VK_LOADER_DEBUG=layer"});
         std::string stack = outcome.err.substr(outcome.err.find("vkCreateDevice layer callstack"));
         EXPECT_THAT(stack, testing::ContainsRegex("VK_LAYER_sqtt_capture.*VK_LAYER_KHRONOS_validation"));
         EXPECT_THAT(outcome.out, IsEmpty()) << name;

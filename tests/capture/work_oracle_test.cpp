@@ -2,11 +2,13 @@
 #include "tests/capture/told_markers.h"
 
 #include <map>
+#include <set>
 
 /* What ran at one draw or dispatch. */
 struct Work {
     marker event;
     std::map<std::string, rgp_shader> shaders; /* By hardware stage. */
+    std::set<std::string> with_other_parts;
 };
 
 static std::vector<Work> work_of(const RgpCapture &capture, const std::string &effects)
@@ -21,26 +23,31 @@ static std::vector<Work> work_of(const RgpCapture &capture, const std::string &e
             continue;
         work.push_back({next, {}});
         for (const rgp_shader &shader : capture.shaders_of(bound[marker_event_is_compute(&next)]))
-            work.back().shaders.emplace(shader.hardware_stage, shader);
+            /* We also keep prologs, epilogs and the shader that copies a geometry shader's output. */
+            if (shader.api_stage[0])
+                work.back().shaders.emplace(shader.hardware_stage, shader);
+            else
+                work.back().with_other_parts.insert(shader.hardware_stage);
     }
     return work;
 }
 
-static void expect_same_shader(const rgp_shader &ours, const rgp_shader &theirs)
+static void expect_same_shader(const rgp_shader &ours, const rgp_shader &theirs, bool has_other_parts = false)
 {
     SCOPED_TRACE(theirs.api_stage);
     EXPECT_TRUE(std::equal(ours.code, ours.code + ours.size_bytes, theirs.code, theirs.code + theirs.size_bytes));
     EXPECT_STREQ(ours.api_stage, theirs.api_stage);
     EXPECT_EQ(ours.wave_size, theirs.wave_size);
-    EXPECT_EQ(ours.vgprs, theirs.vgprs);
-    EXPECT_EQ(ours.sgprs, theirs.sgprs);
+    /* We give what the wave gets, which must serve its prolog or epilog too. RADV gives the shader's own need. */
+    EXPECT_EQ(has_other_parts ? std::min(ours.vgprs, theirs.vgprs) : ours.vgprs, theirs.vgprs);
+    EXPECT_EQ(has_other_parts ? std::min(ours.sgprs, theirs.sgprs) : ours.sgprs, theirs.sgprs);
     EXPECT_EQ(ours.lds_bytes, theirs.lds_bytes);
     /* The register that we read holds the size rounded up to an odd number of units. */
     EXPECT_THAT(ours.scratch_bytes - theirs.scratch_bytes, testing::AnyOf(0u, 256u, 1024u));
     EXPECT_EQ(ours.scratch_bytes == 0, theirs.scratch_bytes == 0);
 }
 
-static void expect_same_work(Work ours, const Work &theirs)
+static void expect_same_work(const Work &ours, const Work &theirs)
 {
     uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, theirs.event.words[0]), expected = theirs.event.words[0];
     /* Only the driver knows whether a dispatch at the start of a render pass object clears or changes a layout. */
@@ -53,14 +60,11 @@ static void expect_same_work(Work ours, const Work &theirs)
     if (type > EVENT_DISPATCH_INDIRECT && type < EVENT_DRAW_INDIRECT_COUNT)
         return;
 
-    /* We also keep the driver's shader that copies a geometry shader's output. */
-    if (ours.shaders.count("vs") && !ours.shaders["vs"].api_stage[0])
-        ours.shaders.erase("vs");
     ASSERT_THAT(theirs.shaders, testing::Not(IsEmpty()));
     ASSERT_EQ(ours.shaders.size(), theirs.shaders.size());
     for (const auto &[stage, shader] : theirs.shaders) {
         ASSERT_EQ(ours.shaders.count(stage), 1u) << stage;
-        expect_same_shader(ours.shaders[stage], shader);
+        expect_same_shader(ours.shaders.at(stage), shader, ours.with_other_parts.count(stage));
     }
 }
 
@@ -121,7 +125,7 @@ TEST_P(WorkOracle, WaysToRecord)
 
 TEST_P(WorkOracle, KindsOfPipeline)
 {
-    for (const char *name : {"spill", "no_pixel", "tessellation", "geometry", "all_stages"})
+    for (const char *name : {"spill", "no_pixel", "tessellation", "geometry", "all_stages", "prolog", "library"})
         expect_like_radv(kind(name), name);
 }
 
@@ -130,6 +134,26 @@ TEST_P(WorkOracle, MeshShaders)
     if (simulate(kind("mesh")).status == 77)
         GTEST_SKIP() << "the chip has no mesh shaders";
     expect_like_radv(kind("mesh"), "mesh");
+}
+
+/* Only the event: the stages behind the prolog are missing, and the summary must say so. */
+TEST_P(WorkOracle, Rays)
+{
+    if (simulate(kind("rays")).status == 77)
+        GTEST_SKIP() << "the chip traces no rays";
+    auto first_event = [&] {
+        std::vector<Told> told = told_in(effects());
+        auto event = std::find_if(told.begin(), told.end(), [](const Told &one) { return one.type == MARKER_EVENT; });
+        std::vector<uint32_t> words = event == told.end() ? std::vector<uint32_t>(3) : event->words;
+        words[1] = words[2] = 0;
+        return words;
+    };
+    trace_with_radv(kind("rays"));
+    std::vector<uint32_t> theirs = first_event();
+    capture(kind("rays"), {"FRAMES=4"});
+    EXPECT_EQ(FIELD_OF(MARKER_EVENT_TYPE, theirs[0]), EVENT_TRACE_RAYS);
+    EXPECT_EQ(first_event(), theirs);
+    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("ray-tracing"));
 }
 
 /* RADV binds one hash on both rings of the gang. We see each ring alone, and give the task shader a hash of its own. */

@@ -90,11 +90,15 @@ class Simulation : public testing::Test
         return Words{"DISPLAY=" + display.name, "MESA_SHADER_CACHE_DISABLE=true"} + sanitizer_environment();
     }
 
+    Words simulation_of(const Words &program) const
+    {
+        return Words{SIMULATE, "--build", BUILD_DIR, "--radv", machine.radv, "--chip", machine.chip, "--"} + program;
+    }
+
     /* The simulator's logs go to the files "effects" and "tokens". */
     Outcome simulate(const Words &program, const Words &env = {}) const
     {
-        Words command{SIMULATE, "--build", BUILD_DIR, "--radv", machine.radv, "--chip", machine.chip};
-        return scratch.run(command + Words{"--"} + program,
+        return scratch.run(simulation_of(program),
                            environment() + Words{"SQTT_SIM_EFFECTS=effects", "SQTT_SIM_TOKENS=tokens"} + env);
     }
 

@@ -56,7 +56,7 @@ class Editor : public testing::Test
         uint32_t spare = 1000;
         state->next_spare_index = &spare;
         state->user = this;
-        state->identify = [](void *user, const shader_set *shaders) {
+        state->identify = [](void *user, const shader_set *shaders, shader_state *) {
             static_cast<Editor *>(user)->identified.push_back(*shaders);
             return 1 + shaders->stages[STAGE_GS].address + shaders->stages[STAGE_PS].address;
         };
@@ -115,7 +115,7 @@ class Editor : public testing::Test
                                  at[1] <= pm4_uconfig_offset(0x30d1c);
                 Dwords &sink = is_marker ? userdata : copied;
                 sink.insert(sink.end(), at + (is_marker ? 2 : 0), at + pm4_packet_dwords(*at));
-                if (opcode == PM4_INDIRECT_BUFFER)
+                if (opcode == PM4_INDIRECT_BUFFER && (at[3] & PM4_IB_CHAIN))
                     ib = {pm4_address(at + 1), at[3] & PM4_IB_DWORDS};
                 else if (is_marker && !in_markers)
                     text << "markers ";
@@ -198,13 +198,23 @@ TEST_F(Editor, CallsAndChainsAreFlattened)
               "markers 2d 46 markers 15 46 markers 2d 46 markers 15 46 markers ");
 }
 
+TEST_F(Editor, ACallToGeneratedCommandsStaysAsItIs)
+{
+    Dwords call = packet(PM4_INDIRECT_BUFFER, {THIRD, 0, 8}, PM4_PREDICATED);
+    EXPECT_EQ(edit(DRAW + call + DRAW), "markers 2d 46 markers 3f markers 2d 46 markers ");
+    EXPECT_EQ(Dwords(copied.begin() + 5, copied.begin() + 9), call);
+    EXPECT_EQ(counts.unmarked_calls, 1u);
+}
+
 TEST_F(Editor, WhatItDoesNotKnowGoesInUnedited)
 {
     memory[SECOND] = jump(THIRD, 3, 0);
     EXPECT_EQ(edit(DRAW + packet(pm4_opcode(0x59), {0})), "unknown packet 0x59");
     EXPECT_EQ(edit(DRAW + Dwords{0x80000000}), "malformed packet");
     EXPECT_EQ(edit(Dwords(DRAW.begin(), DRAW.end() - 1)), "malformed packet");
-    EXPECT_THAT(edit(DRAW + jump(THIRD, 8, 0)), HasSubstr("read-only"));
+    EXPECT_THAT(edit(DRAW + jump(THIRD, 8, PM4_IB_CHAIN)), HasSubstr("read-only"));
+    EXPECT_THAT(edit(DISPATCH + jump(THIRD, 8, 0), "navi31", PM4_RING_COMPUTE), HasSubstr("read-only"));
+    EXPECT_EQ(edit(packet(PM4_INDIRECT_BUFFER, {SECOND, 0, 4}, PM4_PREDICATED)), "conditional jump");
     EXPECT_EQ(edit(jump(SECOND, 4, 0)), "a call inside a call");
     EXPECT_EQ(edit(packet(PM4_COND_EXEC, {0, 0, 0, 4}) + jump(SECOND, 4, 0)), "conditional jump");
     EXPECT_THAT(edit(packet(PM4_COND_EXEC, {0, 0, 0, 9}) + DRAW), HasSubstr("past the end"));

@@ -1,0 +1,23 @@
+/* Kinds of work with many objects of their own. Each records `commands`, runs them, waits, and destroys what it made.
+ */
+#pragma once
+
+#include "test_apps/device.h"
+
+/* The oldest headers that we build with lack two of these extensions. */
+struct newer_features {
+    VkStructureType type;
+    const void *next;
+    VkBool32 enabled[2];
+};
+#define SHADER_OBJECT_FEATURES ((struct newer_features){1000482000, NULL, {VK_TRUE}})
+#define GENERATED_COMMANDS_FEATURES ((struct newer_features){1000572000, NULL, {VK_TRUE}})
+
+/* One draw with unlinked vertex, geometry and pixel shaders. The driver's binaries go to the file "binaries". */
+void run_shader_objects(const struct device *device, VkCommandBuffer commands);
+
+/* 5 by 3 by 1 rays. */
+void run_rays(const struct device *device, VkCommandBuffer commands);
+
+/* A dispatch, generated commands whose count is zero, and a dispatch. */
+void run_generated_commands(const struct device *device, VkCommandBuffer commands);
