@@ -3,6 +3,7 @@ project(VK_LAYER_sqtt_capture VERSION 0.1.0 LANGUAGES C)
 
 option(BUILD_TESTING "Build the simulator, the test programs, the tests and the benchmarks" ON)
 option(SQTT_WERROR "Treat warnings as errors" OFF)
+option(SQTT_FUZZ "Build the fuzz targets for libFuzzer, which needs Clang" OFF)
 set(SQTT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,9 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${SQTT_WERROR}>:-Werror>)
 if(SQTT_SANITIZE)
     add_compile_options(-fsanitize=${SQTT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${SQTT_SANITIZE})
+endif()
+if(SQTT_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Threads REQUIRED)

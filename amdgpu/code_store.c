@@ -172,9 +172,11 @@ uint64_t code_store_identify(struct code_store *store, const struct shader_set *
     struct stage_parts found[STAGE_COUNT];
     uint64_t identity[STAGE_COUNT][2] = {{0}};
     for (unsigned stage = 0; stage < STAGE_COUNT; stage++) {
-        const struct shader_binding *binding = &shaders->stages[stage];
+        struct shader_binding binding = shaders->stages[stage];
+        if (stage == STAGE_PS && !binding.address && !shaders->stages[STAGE_CS].address)
+            binding = shader_state_pixel_behind_prolog(state);
         found[stage].count = 0;
-        const char *missing = binding->address ? read_parts(store, state, stage, *binding, &found[stage]) : NULL;
+        const char *missing = binding.address ? read_parts(store, state, stage, binding, &found[stage]) : NULL;
         if (!found[stage].count)
             continue;
         pipeline.stages[stage] = found[stage].parts[main_part(stage, &found[stage])];
@@ -183,8 +185,8 @@ uint64_t code_store_identify(struct code_store *store, const struct shader_set *
         /* Without code, only the address tells pipelines apart. */
         for (unsigned i = 0; i < found[stage].count; i++)
             identity[stage][0] =
-                identity[stage][0] * 31 + (found[stage].parts[i].code ? found[stage].parts[i].hash : binding->address);
-        identity[stage][1] = binding->config.api_stage | binding->config.wave_size << 8;
+                identity[stage][0] * 31 + (found[stage].parts[i].code ? found[stage].parts[i].hash : binding.address);
+        identity[stage][1] = binding.config.api_stage | binding.config.wave_size << 8;
     }
     pipeline.hash = XXH3_64bits(identity, sizeof(identity));
     remember(store, &pipeline);

@@ -145,7 +145,8 @@ static void mark_bind(struct marking *marking, struct pm4_stream *out, const uin
 static uint32_t begin_program_work(struct marking *marking, struct pm4_stream *out, const uint32_t *packet)
 {
     const struct work_packet *work = &work_packets[FIELD_OF(PM4_OPCODE, packet[0])];
-    if (marking->name_ids[work->dispatch] && !marking->name_told[work->dispatch]) {
+    /* Without its bounds, one command buffer's name would pass to the next. */
+    if (marking->anchored && marking->name_ids[work->dispatch] && !marking->name_told[work->dispatch]) {
         marking->name(marking->user, marking->bound_hash[work->dispatch], marking->name_ids[work->dispatch]);
         marking->name_told[work->dispatch] = true;
     }

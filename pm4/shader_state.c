@@ -247,11 +247,22 @@ void shader_state_for_draw(struct shader_state *state, struct shader_set *shader
     if (!ngg)
         bind_stage(state, shaders, STAGE_VS, geometry ? API_STAGE_NONE : last,
                    stages & GFX10_VGT_SHADER_STAGES_EN__VS_W32_EN);
-    if (pixel_shader_is_current(state, ngg ? STAGE_GS : STAGE_VS))
-        bind_stage(state, shaders, STAGE_PS, API_STAGE_PIXEL,
-                   state->context[pixel_control_index(state)].value & GFX10_SPI_PS_IN_CONTROL__PS_W32_EN);
+    bind_stage(state, shaders, STAGE_PS, API_STAGE_PIXEL,
+               state->context[pixel_control_index(state)].value & GFX10_SPI_PS_IN_CONTROL__PS_W32_EN);
+    state->earlier_pixel_shader = shaders->stages[STAGE_PS];
+    if (!pixel_shader_is_current(state, ngg ? STAGE_GS : STAGE_VS))
+        shaders->stages[STAGE_PS] = (struct shader_binding){0};
     state->changed[PM4_RING_GRAPHICS] = false;
     state->epoch++;
+}
+
+struct shader_binding shader_state_pixel_behind_prolog(const struct shader_state *state)
+{
+    uint32_t pixel_epoch = state->sh[sh_index(GFX9_SPI_SHADER_PGM_LO_PS)].epoch;
+    bool is_current = state->jump_register_count > 0;
+    for (uint32_t i = 0; i < state->jump_register_count; i++)
+        is_current &= state->sh[state->jump_registers[i]].epoch <= pixel_epoch;
+    return is_current ? state->earlier_pixel_shader : (struct shader_binding){0};
 }
 
 void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage, uint32_t initiator,

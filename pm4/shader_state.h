@@ -20,8 +20,9 @@ struct shader_state {
     bool changed[2]; /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
     bool watched_sh[SHADER_STATE_REGISTERS], watched_context[SHADER_STATE_REGISTERS];
     uint32_t jump_registers[STAGE_COUNT * SHADER_MAX_PARTS],
-        jump_register_count; /* Watched for the bound shaders only. */
-    bool traces_rays;        /* For whoever reads the compute shader's code to set. */
+        jump_register_count;                    /* Watched for the bound shaders only. */
+    struct shader_binding earlier_pixel_shader; /* One that seems to be left over from another pipeline. */
+    bool traces_rays;                           /* For whoever reads the compute shader's code to set. */
 };
 
 void shader_state_init(struct shader_state *state, const struct gpu_info *info);
@@ -36,6 +37,10 @@ void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage,
 /* What a graphics stage finds in a scalar register at its start, or 0 unless that is user data. Until the next
  * shader_state_for_draw, a write to it counts as a change of shaders. */
 uint32_t shader_state_jump_target(struct shader_state *state, enum hardware_stage stage, uint32_t sgpr);
+
+/* For a draw that seemed to have no pixel shader, once its other stages' jumps have been followed: a new prolog can
+ * look like a new pipeline, but it leaves the jumps' registers alone. The address is 0 if there is indeed none. */
+struct shader_binding shader_state_pixel_behind_prolog(const struct shader_state *state);
 
 bool shader_state_runs_mesh(const struct shader_state *state);
 bool shader_state_writes_colour(const struct shader_state *state);

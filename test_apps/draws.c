@@ -11,7 +11,7 @@
 
 struct settings {
     uint32_t frames, draws, pipelines, submits;
-    bool record_once;
+    bool record_once, binds_each, pushes_each, presents_from_transfer;
     const char *times_path;
     struct device_needs needs;
 };
@@ -45,6 +45,9 @@ static struct settings parse_settings(int argc, char **argv)
         {"pipelines", "N", .number = &settings.pipelines, .minimum = 1},
         {"record", "each|once", .text = &record},
         {"submits", "N", .number = &settings.submits},
+        {"bind-each", .flag = &settings.binds_each},
+        {"push-each", .flag = &settings.pushes_each},
+        {"present-from-transfer", .flag = &settings.presents_from_transfer},
         {"submit2", .flag = &settings.needs.submit2},
         {"async-compute", .flag = &settings.needs.side_queues},
         {"dynamic-rendering", .flag = &settings.needs.dynamic_rendering},
@@ -94,6 +97,10 @@ static void draws_init(struct draws *app, const struct settings *settings)
     device_init(&app->device, settings->needs);
     swapchain_init(&app->swapchain, &app->device);
     scene_init(&app->scene, &app->swapchain, settings->draws, settings->pipelines, settings->submits);
+    app->scene.binds_each = settings->binds_each;
+    app->scene.pushes_each = settings->pushes_each;
+    if (settings->presents_from_transfer)
+        swapchain_present_from(&app->swapchain, QUEUE_TRANSFER);
     if (settings->needs.side_queues)
         side_work_init(&app->side_work, &app->device);
     if (settings->submits > 0)

@@ -125,7 +125,7 @@ static void record_replaced(struct app *app, VkCommandBuffer commands)
 static void record_prolog(struct app *app, VkCommandBuffer commands)
 {
     swapchain_begin_pass(&app->swapchain, commands, app->image, true);
-    set_dynamic_vertex_input(&app->device, commands, app->ones.handle);
+    set_dynamic_vertex_input(&app->device, commands, app->ones.handle, VK_FORMAT_R32G32B32A32_SFLOAT);
     bind_and_draw(commands, app->special);
     vkCmdEndRenderPass(commands);
 }

@@ -4,12 +4,14 @@
 #include "test_apps/options.h"
 #include "test_apps/pipelines.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "spill_comp.spv.h"
 
 #define SIDE_PIXELS 1024 /* Enough for the driver to compress images, and to fill their metadata with a shader. */
+#define THREAD_COUNT 8
 #define BUFFER_BYTES (SIDE_PIXELS * SIDE_PIXELS * 4)
 #define SOURCE_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
 #define TARGET_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
@@ -270,6 +272,57 @@ static void record_secondaries(struct app *app, VkCommandBuffer first, VkCommand
     fill_pipeline_dispatch(&app->fill, second);
 }
 
+struct recorder {
+    struct app *app;
+    pthread_t thread;
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+    char label[16];
+};
+
+static void *record_on_thread(void *argument)
+{
+    struct recorder *recorder = argument;
+    VkDevice device = recorder->app->device.handle;
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .queueFamilyIndex = recorder->app->device.queues[QUEUE_ASYNC_COMPUTE].family};
+    VK_CHECK(vkCreateCommandPool, device, &pool, NULL, &recorder->pool);
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, recorder->pool,
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VK_CHECK(vkAllocateCommandBuffers, device, &info, &recorder->commands);
+    commands_begin(recorder->commands);
+    for (int i = 0; i < 100; i++) {
+        push(recorder->app, recorder->commands, recorder->label);
+        fill_pipeline_dispatch(&recorder->app->fill, recorder->commands);
+        memory_barrier(recorder->commands, VK_ACCESS_SHADER_WRITE_BIT);
+        pop(recorder->app, recorder->commands);
+    }
+    VK_CHECK(vkEndCommandBuffer, recorder->commands);
+    return NULL;
+}
+
+/* Threads record for the compute queue, into pools that last for one frame. */
+static void record_threads(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
+{
+    (void)first, (void)second;
+    if (!app->device.queues[QUEUE_ASYNC_COMPUTE].handle)
+        fail("the GPU has no compute queue");
+    struct recorder recorders[THREAD_COUNT];
+    for (int i = 0; i < THREAD_COUNT; i++) {
+        recorders[i].app = app;
+        snprintf(recorders[i].label, sizeof(recorders[i].label), "thread%d", i);
+        if (pthread_create(&recorders[i].thread, NULL, record_on_thread, &recorders[i]) != 0)
+            fail("cannot start a thread");
+    }
+    for (int i = 0; i < THREAD_COUNT; i++) {
+        pthread_join(recorders[i].thread, NULL);
+        commands_submit(&app->device, QUEUE_ASYNC_COMPUTE,
+                        &(struct submission){.commands = &recorders[i].commands, .command_count = 1});
+        VK_CHECK(vkQueueWaitIdle, app->device.queues[QUEUE_ASYNC_COMPUTE].handle);
+        vkDestroyCommandPool(app->device.handle, recorders[i].pool, NULL);
+    }
+}
+
 static void draw_frame(struct app *app, const struct scene *scene)
 {
     struct frame frame = swapchain_begin_frame(&app->swapchain, app->frame_number - 1);
@@ -342,6 +395,7 @@ int main(int argc, char **argv)
         {"transfers", record_transfers, {0}},
         {"attachments", record_attachments, {.dynamic_rendering = true}},
         {"suspended", record_suspended, {.dynamic_rendering = true}},
+        {"threads", record_threads, {.side_queues = true}},
         {"secondaries", record_secondaries, {0}},
     };
     const char *name = "";

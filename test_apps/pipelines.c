@@ -40,18 +40,20 @@ VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDes
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = optional_set != NULL,
         .pSetLayouts = optional_set,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(uint32_t)},
     };
     VkPipelineLayout layout;
     VK_CHECK(vkCreatePipelineLayout, device->handle, &info, NULL, &layout);
     return layout;
 }
 
-void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices)
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices, VkFormat format)
 {
     VkVertexInputBindingDescription2EXT binding = {
         .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .stride = 16, .divisor = 1};
     VkVertexInputAttributeDescription2EXT position = {
-        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = VK_FORMAT_R32G32B32A32_SFLOAT};
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = format};
     DEVICE_CALL(device, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &position);
     vkCmdBindVertexBuffers(commands, 0, 1, &vertices, &(VkDeviceSize){0});
 }

@@ -21,10 +21,13 @@ extern const struct shader TRIANGLE_SHADER, TINT_SHADER, FILL_SHADER, FETCH_SHAD
 
 /* The caller destroys the stage's module. */
 VkPipelineShaderStageCreateInfo pipeline_load_stage(const struct device *device, struct shader shader);
+
+/* It also has one push constant for the vertex stage. */
 VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set);
 
-/* One attribute of four floats. */
-void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices);
+/* One attribute. Each format takes another prolog. */
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices,
+                              VkFormat format);
 
 enum pipeline_form {
     PIPELINE_WHOLE,

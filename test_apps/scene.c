@@ -58,10 +58,15 @@ static void record_draws(const struct scene *scene, VkCommandBuffer commands, co
     vkCmdBindIndexBuffer(commands, scene->indices.handle, 0, VK_INDEX_TYPE_UINT16);
     VkPipeline bound = VK_NULL_HANDLE;
     for (uint32_t draw = part->first_draw; draw < part->end_draw; draw++) {
-        VkPipeline pipeline = scene->pipelines.handles[(uint64_t)draw * scene->pipelines.count / scene->draw_count];
+        uint32_t count = scene->pipelines.count;
+        VkPipeline pipeline =
+            scene->pipelines.handles[scene->binds_each ? draw % count : (uint64_t)draw * count / scene->draw_count];
         if (pipeline != bound)
             vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
         bound = pipeline;
+        if (scene->pushes_each)
+            vkCmdPushConstants(commands, scene->pipelines.layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(draw),
+                               &(uint32_t){draw});
         if (draw % 3 == 2)
             vkCmdDrawIndexed(commands, 3, 1, 0, 0, 0);
         else

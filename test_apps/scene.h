@@ -7,7 +7,8 @@ struct scene {
     const struct swapchain *swapchain;
     uint32_t draw_count;
     uint32_t commands_per_submit;
-    uint32_t command_count; /* Command buffers in a frame. */
+    uint32_t command_count;       /* Command buffers in a frame. */
+    bool binds_each, pushes_each; /* For each draw. The caller may set them after scene_init. */
     struct fill_pipeline fill;
     struct triangle_pipelines pipelines;
     struct buffer indices;

@@ -97,7 +97,11 @@ void run_shader_objects(const struct device *device, VkCommandBuffer commands)
     image_begin_rendering(commands, &colour, NULL, WINDOW_SIDE_PIXELS, 0);
     NEWER_CALL(device, CmdBindShaders)(commands, MAX_STAGES, stages, shaders);
     set_state(device, commands);
-    set_dynamic_vertex_input(device, commands, vertices.handle);
+    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R32G32B32A32_SFLOAT);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R8G8B8_UNORM);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    NEWER_CALL(device, CmdBindShaders)(commands, 1, &stages[2], &(uint64_t){0});
     vkCmdDraw(commands, 3, 1, 0, 0);
     vkCmdEndRendering(commands);
     commands_run(device, commands);

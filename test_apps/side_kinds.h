@@ -13,7 +13,8 @@ struct newer_features {
 #define SHADER_OBJECT_FEATURES ((struct newer_features){1000482000, NULL, {VK_TRUE}})
 #define GENERATED_COMMANDS_FEATURES ((struct newer_features){1000572000, NULL, {VK_TRUE}})
 
-/* One draw with unlinked vertex, geometry and pixel shaders. The driver's binaries go to the file "binaries". */
+/* A draw with unlinked vertex, geometry and pixel shaders, one with another prolog, and one with no pixel shader. The
+ * driver's binaries go to the file "binaries". */
 void run_shader_objects(const struct device *device, VkCommandBuffer commands);
 
 /* 5 by 3 by 1 rays. */

@@ -2,6 +2,8 @@
 
 #include "test_apps/check.h"
 
+#include <stdlib.h>
+
 #define MAX_PRESENT_MODES 16
 #define COLOUR_ACCESS (VK_ACCESS_COLOR_ATTACHMENT_READ_BIT | VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT)
 #define COLOUR_STAGE VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT
@@ -125,7 +127,7 @@ static void init_images(struct swapchain *swapchain)
 
 void swapchain_init(struct swapchain *swapchain, const struct device *device)
 {
-    *swapchain = (struct swapchain){.device = device};
+    *swapchain = (struct swapchain){.device = device, .presenting_queue = device->queues[QUEUE_MAIN].handle};
     window_init(&swapchain->window, device);
     create_swapchain(swapchain);
     if (!device->needs.dynamic_rendering) {
@@ -157,6 +159,18 @@ void swapchain_finish(struct swapchain *swapchain)
     window_finish(&swapchain->window, swapchain->device);
 }
 
+void swapchain_present_from(struct swapchain *swapchain, enum queue_role role)
+{
+    const struct queue *queue = &swapchain->device->queues[role];
+    VkBool32 can_present = false;
+    if (queue->handle)
+        VK_CHECK(vkGetPhysicalDeviceSurfaceSupportKHR, swapchain->device->physical, queue->family,
+                 swapchain->window.surface, &can_present);
+    if (!can_present)
+        exit(77);
+    swapchain->presenting_queue = queue->handle;
+}
+
 uint32_t swapchain_acquire(const struct swapchain *swapchain, VkSemaphore signal, VkFence fence)
 {
     uint32_t image;
@@ -174,7 +188,7 @@ void swapchain_present(const struct swapchain *swapchain, uint32_t image, VkSema
         .pSwapchains = &swapchain->handle,
         .pImageIndices = &image,
     };
-    VK_CHECK(vkQueuePresentKHR, swapchain->device->queues[QUEUE_MAIN].handle, &info);
+    VK_CHECK(vkQueuePresentKHR, swapchain->presenting_queue, &info);
 }
 
 struct frame swapchain_begin_frame(const struct swapchain *swapchain, uint32_t frame_index)

@@ -19,6 +19,7 @@ struct swapchain {
     const struct device *device;
     struct window window;
     VkSwapchainKHR handle;
+    VkQueue presenting_queue;
     VkFormat format;
     VkRenderPass clearing_pass, loading_pass; /* Null with dynamic rendering, as the framebuffers are. */
     uint32_t image_count;
@@ -34,6 +35,9 @@ struct frame {
 
 void swapchain_init(struct swapchain *swapchain, const struct device *device);
 void swapchain_finish(struct swapchain *swapchain);
+
+/* Exits with 77 if there is no such queue, or if it cannot present. Nobody may need what the images hold. */
+void swapchain_present_from(struct swapchain *swapchain, enum queue_role role);
 
 /* A frame is: begin, a first submit that waits for the image, a last one that hands it over, end. */
 struct frame swapchain_begin_frame(const struct swapchain *swapchain, uint32_t frame_index);

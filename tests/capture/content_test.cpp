@@ -152,6 +152,9 @@ TEST_P(Content, ShaderObjectsHaveEveryPart)
     /* The vertex shader is the geometry stage's first half. The driver makes the prolog and the epilog at the draw. */
     EXPECT_THAT(api_stages(known), testing::IsSupersetOf({"", "geometry", "pixel"}));
     EXPECT_THAT(api_stages(others), ElementsAre("", ""));
+    EXPECT_THAT(api_stages(shaders_of_draw(rgp, 1)), testing::Contains("pixel"));
+    EXPECT_THAT(api_stages(shaders_of_draw(rgp, 2)),
+                testing::AllOf(testing::Contains("geometry"), testing::Not(testing::Contains("pixel"))));
 }
 
 TEST_P(Content, TheWorkRoundGeneratedCommandsIsMarked)

@@ -75,6 +75,20 @@ TEST_P(Names, LabelsKeepTheirPlaceRoundSuspendedPassesAndSecondaries)
     EXPECT_THAT(outline_of(effects()), StartsWith("{ (pass (secondary Draw ) ) } { Dispatch } "));
 }
 
+TEST_P(Names, ThreadsThatRecordForTheComputeQueueKeepTheirOwnLabels)
+{
+    capture(scene("threads"), {"FRAMES=4"});
+    std::string expected;
+    for (int thread = 0; thread < 8; thread++) {
+        expected += "{ ";
+        for (int i = 0; i < 100; i++)
+            expected += "(thread" + std::to_string(thread) + " Dispatch ) ";
+        expected += "} ";
+    }
+    EXPECT_THAT(outline_of(effects()), StartsWith(expected));
+    EXPECT_GE(RgpCapture(rgp_bytes()).markers(MARKER_BARRIER_END).size(), 800u);
+}
+
 TEST_P(Names, TheLayerOffersDebugMarker)
 {
     EXPECT_EQ(simulate(scene("debug_marker")).status, 77);

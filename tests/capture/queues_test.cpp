@@ -140,3 +140,19 @@ TEST_P(Queues, ASuspendedPassIsBracketedOnce)
     expect_ids_agree(rgp);
     expect_only_marked_work();
 }
+
+TEST_P(Queues, APresentFromATransferQueueIsInTheTable)
+{
+    Words program = DRAWS + Words{"--async-compute", "--present-from-transfer"};
+    Words env{"RADV_PERFTEST=transfer_queue"};
+    if (simulate(program, env).status == 77)
+        GTEST_SKIP() << "the driver has no transfer queue that presents";
+    capture(program, {"FRAMES=6"}, env);
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_EQ(summary("/queues/2/type"), "transfer");
+    EXPECT_EQ(summary("/queues/2/presents"), "1");
+    EXPECT_THAT(summary("/queues/2/untimed"), HasSubstr("hostQueryReset"));
+    for (const char *queue : {"/queues/0", "/queues/1", "/queues/2"})
+        EXPECT_EQ(summary(queue + std::string("/command_buffers")), "1");
+    expect_ids_agree(RgpCapture(rgp_bytes()));
+}

@@ -1,0 +1,12 @@
+# With SQTT_FUZZ these are libFuzzer programs. Otherwise a seeded driver runs them as tests.
+foreach(name editor spirv_name)
+    add_executable(fuzz-${name} ${name}_fuzz.c)
+    target_link_libraries(fuzz-${name} PRIVATE common pm4)
+    if(SQTT_FUZZ)
+        target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_sources(fuzz-${name} PRIVATE seeded_driver.c)
+        add_test(NAME Fuzz.${name} COMMAND fuzz-${name})
+        set_tests_properties(Fuzz.${name} PROPERTIES TIMEOUT 300)
+    endif()
+endforeach()
