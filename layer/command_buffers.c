@@ -66,8 +66,8 @@ static void remove_buffer(struct command_buffers *table, VkCommandBuffer handle)
     if (!buffer)
         return;
     forget_recording(table, buffer);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot see that an empty table finds nothing. */
     HASH_DEL(table->buffers, buffer);
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot see that the buffer is in its pool's list. */
     DL_DELETE(buffer->pool->buffers, buffer);
     free(buffer);
 }
