@@ -16,15 +16,20 @@ static struct anchor_text *find(const struct anchor_texts *texts, uint32_t id)
     return text;
 }
 
-static bool assign(text_buffer *buffer, const char *bytes, size_t size_bytes)
+bool text_buffer_append(text_buffer *buffer, const char *bytes, size_t size_bytes)
 {
-    buffer->count = 0;
     if (!ARRAY_RESERVE(buffer, size_bytes))
         return false;
     if (size_bytes)
-        memcpy(buffer->items, bytes, size_bytes);
-    buffer->count = size_bytes;
+        memcpy(buffer->items + buffer->count, bytes, size_bytes);
+    buffer->count += size_bytes;
     return true;
+}
+
+static bool assign(text_buffer *buffer, const char *bytes, size_t size_bytes)
+{
+    buffer->count = 0;
+    return text_buffer_append(buffer, bytes, size_bytes);
 }
 
 static uint32_t unused_id(struct anchor_texts *texts)

@@ -8,6 +8,8 @@
 
 typedef ARRAY(char) text_buffer;
 
+bool text_buffer_append(text_buffer *buffer, const char *bytes, size_t size_bytes);
+
 struct anchor_texts {
     pthread_mutex_t lock;
     struct anchor_text *table;

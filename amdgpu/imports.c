@@ -1,5 +1,7 @@
 #include "amdgpu/imports.h"
 
+#include "common/array.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,7 +35,7 @@ struct library {
 static bool is_driver(const char *path)
 {
     static const char *const names[] = {"libvulkan_radeon.so", "libdrm.so"};
-    for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++)
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
         if (strncmp(basename(path), names[i], strlen(names[i])) == 0)
             return true;
     return false;

@@ -66,6 +66,11 @@ static void settle_if_work_may_follow(struct anchoring *anchoring)
         settle(anchoring);
 }
 
+static void end_open_call(struct anchoring *anchoring)
+{
+    anchoring->call_ended |= anchoring->open_call != CALL_NONE;
+}
+
 /* Before the stream passes to another command buffer, which may have no anchors to undo ours. */
 static void drop_names(struct anchoring *anchoring)
 {
@@ -177,7 +182,7 @@ void anchoring_begin_pass_call(struct anchoring *anchoring, enum anchored_call c
         return;
     if (next == IN_PASS_OF_SECONDARIES || next == PASS_SUSPENDED) {
         drop_names(anchoring);
-        anchoring->call_ended |= anchoring->open_call != CALL_NONE;
+        end_open_call(anchoring);
         settle(anchoring);
     }
     if (next == PASS_SUSPENDED && may_anchor(anchoring))
@@ -193,7 +198,7 @@ void anchoring_end_pass_call(struct anchoring *anchoring, enum pass_state next)
     anchoring->pass = next;
     anchoring->has_acted = true;
     /* This ends a run of barriers too: the flushes that a pass brings are not theirs. */
-    anchoring->call_ended |= anchoring->open_call != CALL_NONE;
+    end_open_call(anchoring);
     settle_if_work_may_follow(anchoring);
 }
 
@@ -202,7 +207,7 @@ void anchoring_before_secondaries(struct anchoring *anchoring)
     if (!anchoring)
         return;
     drop_names(anchoring);
-    anchoring->call_ended |= anchoring->open_call != CALL_NONE;
+    end_open_call(anchoring);
     settle(anchoring);
     /* Secondaries leave nothing bound. */
     anchoring->may_dispatch = anchoring->may_trace_rays = false;

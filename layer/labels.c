@@ -7,20 +7,10 @@
 #define MAX_STACK_DEPTH 64
 #define MAX_INSERTED_BYTES 65536
 
-static bool append(text_buffer *script, const char *bytes, size_t size_bytes)
-{
-    if (!ARRAY_RESERVE(script, size_bytes))
-        return false;
-    if (size_bytes)
-        memcpy(script->items + script->count, bytes, size_bytes);
-    script->count += size_bytes;
-    return true;
-}
-
 bool label_script_add(text_buffer *script, enum label_step step, const char *text)
 {
     size_t length = text ? strnlen(text, LABEL_MAX_BYTES) : 0;
-    return ARRAY_RESERVE(script, length + 2) && ARRAY_PUSH(script, step) && append(script, text, length) &&
+    return ARRAY_RESERVE(script, length + 2) && ARRAY_PUSH(script, step) && text_buffer_append(script, text, length) &&
            ARRAY_PUSH(script, '\0');
 }
 
@@ -68,7 +58,7 @@ void queue_labels_publish(const struct queue_labels *labels, struct anchor_texts
     const text_buffer *parts[] = {&labels->own.script, &labels->inserted, &labels->of_command_buffers.script};
     text_buffer script = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
-        if (!append(&script, parts[i]->items, parts[i]->count))
+        if (!text_buffer_append(&script, parts[i]->items, parts[i]->count))
             texts->lost_some = true;
     if (script.count)
         anchor_texts_put(texts, id, script.items, script.count);

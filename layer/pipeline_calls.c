@@ -67,7 +67,7 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle, const V
 {
     struct device *device = device_from(handle);
     VkResult result = device->next.CreateShaderModule(handle, info, allocator, module);
-    if (result == VK_SUCCESS)
+    if (result == VK_SUCCESS && device->sequencer.can_anchor)
         set_name(device, (uint64_t)*module, unless_main(name_of_module(info).text));
     return result;
 }

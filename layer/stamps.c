@@ -128,7 +128,7 @@ static bool add_spare(struct stamps *stamps, const struct queue *queue, enum sta
     struct queue_stamps *own = &stamps->queues[queue - device->queues.items];
     struct stamp stamp = {.kind = kind};
     if (kind == STAMP_BRACKET) {
-        stamp.anchored = stamps->trace && queue->type != QUEUE_TRANSFER;
+        stamp.anchored = stamps->trace && queue_is_traced(queue);
         /* The upper half of the ids is the editor's, for work that we did not bracket. */
         uint32_t index = device->command_buffer_ids++ % (MARKER_COMMAND_BUFFER_INDEX_LIMIT / 2) + 1;
         stamp.command_buffer_id = marker_command_buffer_id(index);
