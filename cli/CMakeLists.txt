@@ -1,4 +1,5 @@
-add_executable(sqtt check.c digest.c info.c info_json.c info_text.c input.c launch.c main.c pm4.c run.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(sqtt ${sources})
 file(RELATIVE_PATH manifests ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/explicit_layer.d)
 target_compile_definitions(sqtt PRIVATE MANIFESTS_FROM_BINARY="${manifests}")
 target_link_libraries(sqtt PRIVATE decode pm4 rgp_reader)

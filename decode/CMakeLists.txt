@@ -1,1 +1,2 @@
-add_library(decode STATIC markers.c token_formats.c tokens.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(decode STATIC ${sources})

@@ -1,1 +1,2 @@
-add_library(gpu STATIC chip.c info.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(gpu STATIC ${sources})

@@ -1,2 +1,3 @@
-add_library(pm4 STATIC call_marking.c editor.c flush.c label_marking.c marking.c print.c shader_state.c sqtt.c stream.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(pm4 STATIC ${sources})
 target_link_libraries(pm4 PUBLIC gpu)

@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 set(SQTT_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH "Recordings of RADV and hardware traces")
+find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
 
 add_library(harness STATIC harness/process.c harness/scratch.c)
 target_compile_definitions(harness PUBLIC
@@ -10,6 +11,8 @@ target_compile_definitions(harness PUBLIC
     BUILD_DIR="${PROJECT_BINARY_DIR}"
     BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     LIB_DIR="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+    LAVAPIPE_ICD="${LAVAPIPE_ICD}"
+    CMAKE_COMMAND="${CMAKE_COMMAND}"
     REFERENCE_DIR="${SQTT_REFERENCE_DIR}")
 
 # sqtt_test(NAME SOURCES file... LIBRARIES target...): one googletest program, each case a CTest test.
@@ -23,9 +26,8 @@ function(sqtt_test name)
     gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_subdirectory(decode)
-add_subdirectory(sim)
-add_subdirectory(capture)
-add_subdirectory(cli)
-add_subdirectory(unit)
-add_subdirectory(fuzz)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
