@@ -3,17 +3,10 @@
 #include "common/outcome.h"
 #include "common/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The offsets in an .rgp file have 31 bits. */
-#define MAX_BUFFER_MIB 2000
-
-const char *const detail_names[] = {"instructions", "waves", "timing", NULL};
-static const char *const clocks_names[] = {"peak", "standard", NULL};
-static const char *const switch_names[] = {"0", "1", "off", "on", "false", "true", "no", "yes", NULL};
-static const char *const log_names[] = {"none", "error", "warning", "info", "debug", NULL};
 
 static bool parse_choice(unsigned *choice, const char *const *names, const char *text, struct problem *problem)
 {
@@ -26,84 +19,50 @@ static bool parse_choice(unsigned *choice, const char *const *names, const char 
     return problem_set(problem, "no such value (nearest: %s)", nearest.word);
 }
 
-static bool parse_frames(struct settings *settings, char *text, struct problem *problem)
+static bool parse_switch(bool *on, const char *text, struct problem *problem)
 {
-    return ranges_parse(&settings->ranges[UNIT_FRAME], text, problem);
-}
-
-static bool parse_submits(struct settings *settings, char *text, struct problem *problem)
-{
-    return ranges_parse(&settings->ranges[UNIT_SUBMIT], text, problem);
-}
-
-static bool parse_hotkey(struct settings *settings, char *text, struct problem *problem)
-{
-    settings->hotkey_given = true;
-    return chord_parse(&settings->hotkey, text, problem);
-}
-
-static bool parse_always_armed(struct settings *settings, char *text, struct problem *problem)
-{
+    static const char *const names[] = {"0", "1", "off", "on", "false", "true", "no", "yes", NULL};
     unsigned choice;
-    bool good = parse_choice(&choice, switch_names, text, problem);
-    settings->always_armed = good && choice % 2;
+    bool good = parse_choice(&choice, names, text, problem);
+    *on = good && choice % 2;
     return good;
 }
 
-static bool parse_output_dir(struct settings *settings, char *text, struct problem *problem)
+static bool parse_number(uint32_t *number, const struct setting *setting, const char *text, struct problem *problem)
 {
-    /* No shell has seen a value that came from a launcher or from after "--option=". */
-    const char *home = text[0] == '~' && (text[1] == '/' || !text[1]) ? getenv("HOME") : NULL;
-    int length = snprintf(settings->output_dir, PATH_MAX, "%s%s", home ? home : "", home ? text + 1 : text);
-    return length < PATH_MAX || problem_set(problem, "a path has at most %d bytes", PATH_MAX - 1);
-}
-
-static bool parse_output_name(struct settings *settings, char *text, struct problem *problem)
-{
-    char trial[OUTPUT_NAME_MAX + 1];
-    snprintf(settings->output_name, sizeof(settings->output_name), "%s", text);
-    return name_template_expand(trial, text, &(struct name_values){.process = ""}, problem);
-}
-
-static bool parse_detail(struct settings *settings, char *text, struct problem *problem)
-{
-    return parse_choice(&settings->detail, detail_names, text, problem);
-}
-
-static bool parse_buffer_mib(struct settings *settings, char *text, struct problem *problem)
-{
-    uint64_t mib;
-    if (!text_to_number(text, &mib) || mib < 1 || mib > MAX_BUFFER_MIB)
-        return problem_set(problem, "expected a whole number from 1 to %d", MAX_BUFFER_MIB);
-    settings->buffer_mib = mib;
+    uint64_t typed = 0;
+    if (*text && (!text_to_number(text, &typed) || typed < setting->least || typed > setting->most))
+        return problem_set(problem, "expected a whole number from %" PRIu32 " to %" PRIu32, setting->least,
+                           setting->most);
+    *number = typed;
     return true;
 }
 
-static bool parse_clocks(struct settings *settings, char *text, struct problem *problem)
+static bool parse_path(char path[PATH_MAX], const char *text, struct problem *problem)
 {
-    return parse_choice(&settings->clocks, clocks_names, text, problem);
+    /* No shell has seen a value that came from a launcher or from after "--option=". */
+    const char *home = text[0] == '~' && (text[1] == '/' || !text[1]) ? getenv("HOME") : NULL;
+    int length = snprintf(path, PATH_MAX, "%s%s", home ? home : "", home ? text + 1 : text);
+    return length < PATH_MAX || problem_set(problem, "a path has at most %d bytes", PATH_MAX - 1);
 }
 
-static bool parse_log(struct settings *settings, char *text, struct problem *problem)
+static bool parse(struct settings *settings, const struct setting *setting, char *text, struct problem *problem)
 {
-    return parse_choice(&settings->log_level, log_names, text, problem);
+    void *member = (char *)settings + setting->offset;
+    switch (setting->kind) {
+    case SETTING_SWITCH:
+        return parse_switch(member, text, problem);
+    case SETTING_NUMBER:
+        return parse_number(member, setting, text, problem);
+    case SETTING_CHOICE:
+        return parse_choice(member, setting->choices, text, problem);
+    case SETTING_FILE:
+    case SETTING_FOLDER:
+        return parse_path(member, text, problem);
+    default:
+        return setting->parse(settings, text, problem);
+    }
 }
-
-const struct setting setting_table[] = {
-    {"FRAMES", "LIST", "", NULL, "frames to capture, as in 100,500-502: one file for each item", parse_frames},
-    {"SUBMITS", "LIST", "", NULL, "the same, counting queue-submit calls", parse_submits},
-    {"HOTKEY", "CHORD", "Ctrl+Alt+C", "none", "the keys that capture a frame under X11, or none", parse_hotkey},
-    {"ALWAYS_ARMED", "0|1", "0", NULL, "keep labels, names and barriers in command buffers that are recorded early",
-     parse_always_armed},
-    {"OUTPUT_DIR", "FOLDER", ".", NULL, "where captures go; created if missing", parse_output_dir},
-    {"OUTPUT_NAME", "TEMPLATE", "{process}_{range}", NULL, "the file name; also {pid}, {frame}, {date}, {time}",
-     parse_output_name},
-    {"DETAIL", "LEVEL", "instructions", "timing", "instructions, waves or timing", parse_detail},
-    {"BUFFER_MIB", "MIB", "32", NULL, "the size of the trace buffer of each shader engine", parse_buffer_mib},
-    {"CLOCKS", "LEVEL", "peak", NULL, "the clocks during a trace: peak or standard", parse_clocks},
-    {"LOG", "LEVEL", "info", NULL, "none, error, warning, info or debug", parse_log},
-};
-const size_t setting_count = ARRAY_LENGTH(setting_table);
 
 const struct setting *setting_named(const char *name)
 {
@@ -111,6 +70,16 @@ const struct setting *setting_named(const char *name)
         if (text_same(name, setting->name))
             return setting;
     return NULL;
+}
+
+static uint64_t bit_of(const struct setting *setting)
+{
+    return setting ? UINT64_C(1) << (setting - setting_table) : 0;
+}
+
+bool settings_given(const struct settings *settings, const char *name)
+{
+    return settings->given & bit_of(setting_named(name));
 }
 
 /* Files of variables keep the quotes that a shell would have removed. */
@@ -128,20 +97,20 @@ static void set_own_value(struct settings *settings, const struct setting *setti
 {
     char text[32];
     snprintf(text, sizeof(text), "%s", value);
-    setting->parse(settings, text, &(struct problem){0});
+    parse(settings, setting, text, &(struct problem){0});
 }
 
 bool settings_set(struct settings *settings, const struct setting *setting, const char *value, struct problem *problem)
 {
     char *copy = strdup(value);
-    if (!copy)
-        return problem_no_memory(problem);
-    char *text = strip(copy);
+    char *text = copy ? strip(copy) : NULL;
     bool good = true;
-    if (*text)
-        good = setting->parse(settings, text, problem);
-    else
+    if (text && !*text) {
         set_own_value(settings, setting, setting->standard);
+    } else {
+        settings->given |= bit_of(setting);
+        good = text ? parse(settings, setting, text, problem) : problem_no_memory(problem);
+    }
     free(copy);
     if (good)
         return true;
@@ -156,7 +125,6 @@ void settings_init(struct settings *settings)
     *settings = (struct settings){0};
     for (size_t i = 0; i < setting_count; i++)
         set_own_value(settings, &setting_table[i], setting_table[i].standard);
-    settings->hotkey_given = false;
 }
 
 void settings_finish(struct settings *settings)
@@ -166,16 +134,29 @@ void settings_finish(struct settings *settings)
     free(settings->mistakes.items);
 }
 
-static bool apply_variable(struct settings *settings, const char *name, const char *value, struct problem *problem)
+static bool name_nearest(const char *shown, const char *name, struct problem *problem)
 {
-    if (setting_named(name))
-        return settings_set(settings, setting_named(name), value, problem);
+    bool is_variable = strncmp(shown, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0;
     struct nearest_word nearest = {.typed = name};
     for (size_t i = 0; i < setting_count; i++)
         nearest_word_offer(&nearest, setting_table[i].name);
-    nearest_word_offer(&nearest, &DISABLE_VARIABLE[strlen(SETTING_PREFIX)]);
-    problem_set(problem, "no such setting (nearest: " SETTING_PREFIX "%s)", nearest.word);
+    if (is_variable)
+        nearest_word_offer(&nearest, &DISABLE_VARIABLE[strlen(SETTING_PREFIX)]);
+    problem_set(problem, "no such setting (nearest: %s%s)", is_variable ? SETTING_PREFIX : "", nearest.word);
     return problem_advise(problem, "ignoring it");
+}
+
+void settings_offer(struct settings *settings, const char *shown, const char *name, const char *value)
+{
+    const struct setting *setting = setting_named(name);
+    struct problem cause, mistake;
+    if (settings->given & bit_of(setting))
+        return;
+    if (setting ? settings_set(settings, setting, value, &cause) : name_nearest(shown, name, &cause))
+        return;
+    problem_set(&mistake, "%.140s=%.60s: %.300s", shown, value, cause.reason);
+    problem_advise(&mistake, "%s", cause.remedy);
+    (void)ARRAY_PUSH(&settings->mistakes, mistake);
 }
 
 void settings_read_environment(struct settings *settings, char *const *environment)
@@ -187,15 +168,7 @@ void settings_read_environment(struct settings *settings, char *const *environme
         if (!value || !text_same(prefix, SETTING_PREFIX))
             continue;
         snprintf(name, sizeof(name), "%.*s", (int)(value - *environment), *environment);
-        if (strcmp(name, DISABLE_VARIABLE) == 0 || strcmp(name, OUTCOME_VARIABLE) == 0)
-            continue;
-
-        struct problem cause;
-        if (apply_variable(settings, text_trim(name + strlen(prefix)), value + 1, &cause))
-            continue;
-        struct problem mistake;
-        problem_set(&mistake, "%s=%.60s: %.300s", name, value + 1, cause.reason);
-        problem_advise(&mistake, "%s", cause.remedy);
-        (void)ARRAY_PUSH(&settings->mistakes, mistake);
+        if (strcmp(name, DISABLE_VARIABLE) != 0 && strcmp(name, OUTCOME_VARIABLE) != 0)
+            settings_offer(settings, name, text_trim(name + strlen(prefix)), value + 1);
     }
 }

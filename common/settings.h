@@ -1,4 +1,4 @@
-/* Every setting, in one table that serves the layer's parser and the command's options and help. */
+/* Every setting. One table yields the parser, the command's options and help, the manifest's list and the manual. */
 #pragma once
 
 #include "common/chord.h"
@@ -26,7 +26,8 @@ enum clocks {
 struct settings {
     range_list ranges[UNIT_COUNT];
     struct chord hotkey;
-    bool hotkey_given;
+    char trigger_file[PATH_MAX]; /* Empty for none. */
+    char process[NAME_MAX + 1];  /* Empty for any. */
     bool always_armed;
     char output_dir[PATH_MAX];
     char output_name[OUTPUT_NAME_MAX + 1];
@@ -34,15 +35,32 @@ struct settings {
     uint32_t buffer_mib;
     unsigned clocks;    /* enum clocks */
     unsigned log_level; /* enum log_level */
+
+    uint64_t given; /* A bit for each row of the table. */
     ARRAY(struct problem) mistakes;
+};
+
+/* Each kind but the first fills the member at `offset`, whose type is given here. */
+enum setting_kind {
+    SETTING_TEXT,   /* Goes through `parse`. */
+    SETTING_SWITCH, /* bool */
+    SETTING_NUMBER, /* uint32_t; 0 while it has no value. */
+    SETTING_CHOICE, /* unsigned */
+    SETTING_FILE,   /* char[PATH_MAX] */
+    SETTING_FOLDER, /* char[PATH_MAX] */
 };
 
 struct setting {
     const char *name;
-    const char *form;
     const char *standard; /* The value when none is given. */
     const char *cautious; /* The value in place of a bad one, where the standard one would widen a capture. */
+    const char *form;
     const char *help;
+    const char *manual; /* What the manual adds to the help, in Markdown. May be NULL. */
+    enum setting_kind kind;
+    size_t offset;
+    uint32_t least, most;
+    const char *const *choices; /* Up to a NULL. */
     bool (*parse)(struct settings *settings, char *text, struct problem *problem);
 };
 
@@ -58,5 +76,11 @@ void settings_finish(struct settings *settings);
 /* An empty value means the standard one. After a bad value the settings still hold a usable, cautious one. */
 bool settings_set(struct settings *settings, const struct setting *setting, const char *value, struct problem *problem);
 
-/* Applies every variable with our prefix, and adds the bad and the unknown ones to `mistakes`. */
+/* Whether the user gave it a value, good or bad. */
+bool settings_given(const struct settings *settings, const char *name);
+
+/* Sets one that no earlier source has given. A bad value or an unknown name goes to `mistakes`, as `shown`=`value`. */
+void settings_offer(struct settings *settings, const char *shown, const char *name, const char *value);
+
+/* Offers every variable with our prefix. */
 void settings_read_environment(struct settings *settings, char *const *environment);

@@ -36,8 +36,8 @@ static void announce(struct problem *problem)
     if (!other_trigger)
         problem_advise(problem, "set " SETTING_PREFIX "FRAMES instead");
     if (!atomic_flag_test_and_set(&announced))
-        log_problem(other_trigger && !settings->hotkey_given ? LOG_DEBUG : LOG_WARNING, "the hotkey cannot work",
-                    problem);
+        log_problem(other_trigger && !settings_given(settings, "HOTKEY") ? LOG_DEBUG : LOG_WARNING,
+                    "the hotkey cannot work", problem);
 }
 
 static bool program_has_focus(const struct x11 *x11)
