@@ -3,6 +3,7 @@
 #include "amdgpu/job_editor.h"
 #include "amdgpu/kernel.h"
 #include "amdgpu/trace_result.h"
+#include "common/clock.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -112,6 +113,7 @@ static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, c
     int error = ENOMEM;
     if (chunks && ibs) {
         uint32_t count = 0;
+        uint64_t began_ns = clock_now_ns();
         for (; count < original->num_chunks; count++) {
             chunks[count] = *kernel_chunk_at(original, count);
             if (chunks[count].chunk_id != AMDGPU_CHUNK_ID_IB || !tracer->running)
@@ -120,6 +122,7 @@ static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, c
             job_editor_edit(&tracer->running->editor, ring, &ibs[count]);
             chunks[count] = kernel_chunk(AMDGPU_CHUNK_ID_IB, &ibs[count], sizeof(ibs[count]));
         }
+        tracer->editing_ns += clock_now_ns() - began_ns;
         if (ring->passed_gate != tracer->gate_number)
             chunks[count++] = kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, &tracer->gate, sizeof(tracer->gate));
         uint64_t sequence = 0;

@@ -98,6 +98,8 @@ static void load(void)
     load_pstate("SQTT_SIM_PSTATE");
     load_slow_ring("SQTT_SIM_SLOW_RING");
     load_number("SQTT_SIM_BYTES_PER_DRAW", UINT32_MAX, &settings.filler_bytes_per_draw);
+    settings.counter_clocks = 262144;
+    load_number("SQTT_SIM_COUNTER_CLOCKS", UINT32_MAX, &settings.counter_clocks);
     settings.effects_path = text("SQTT_SIM_EFFECTS");
     settings.tokens_path = text("SQTT_SIM_TOKENS");
     settings.vmid_taken = choice("SQTT_SIM_VMID", (const char *[]){"taken"}, 1) == 0;

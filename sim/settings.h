@@ -24,6 +24,7 @@ struct settings {
     bool radv_trace_mode;               /* The driver traces by itself, and its known mistakes are let through. */
     uint32_t translation_error_engines; /* A mask. */
     uint64_t filler_bytes_per_draw;
+    uint64_t counter_clocks;
     int submit_retry_errno;
     int64_t ring_delay_ns[IP_COUNT];
 };

@@ -1,0 +1,12 @@
+/* Threads of our own in the program's process. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A thread of ours takes none of the program's signals. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+
+/* False when the time runs out. The thread is then left to itself, and what it uses must not be freed. */
+bool thread_join(pthread_t thread, uint64_t timeout_ns);
