@@ -38,6 +38,12 @@ static bool parse_number(uint32_t *number, const struct setting *setting, const 
     return true;
 }
 
+static bool parse_text(char *kept, uint32_t most_bytes, const char *text, struct problem *problem)
+{
+    return snprintf(kept, most_bytes + 1, "%s", text) <= (int)most_bytes ||
+           problem_set(problem, "it has at most %" PRIu32 " bytes", most_bytes);
+}
+
 static bool parse_path(char path[PATH_MAX], const char *text, struct problem *problem)
 {
     /* No shell has seen a value that came from a launcher or from after "--option=". */
@@ -50,6 +56,8 @@ static bool parse(struct settings *settings, const struct setting *setting, char
 {
     void *member = (char *)settings + setting->offset;
     switch (setting->kind) {
+    case SETTING_TEXT:
+        return parse_text(member, setting->most, text, problem);
     case SETTING_SWITCH:
         return parse_switch(member, text, problem);
     case SETTING_NUMBER:

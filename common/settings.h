@@ -4,6 +4,7 @@
 #include "common/chord.h"
 #include "common/name_template.h"
 #include "common/ranges.h"
+#include "common/trace_controls.h"
 
 #include <limits.h>
 
@@ -25,16 +26,24 @@ enum clocks {
 
 struct settings {
     range_list ranges[UNIT_COUNT];
+    char label[256];         /* Empty for none. */
+    uint64_t slower_than_ns; /* 0 for none. */
+    uint32_t max_captures;
+    bool quit_after;
     struct chord hotkey;
     char trigger_file[PATH_MAX]; /* Empty for none. */
     char process[NAME_MAX + 1];  /* Empty for any. */
-    bool always_armed;
+    bool always_armed, state_calls;
     char output_dir[PATH_MAX];
     char output_name[OUTPUT_NAME_MAX + 1];
     unsigned detail; /* enum detail */
     uint32_t buffer_mib;
-    unsigned clocks;    /* enum clocks */
-    unsigned log_level; /* enum log_level */
+    struct trace_controls controls;
+    char counters[1024];
+    uint32_t counter_interval;
+    uint32_t counter_buffer_mib; /* 0 leaves it to the layer. */
+    unsigned clocks;             /* enum clocks */
+    unsigned log_level;          /* enum log_level */
 
     uint64_t given; /* A bit for each row of the table. */
     ARRAY(struct problem) mistakes;
@@ -42,7 +51,8 @@ struct settings {
 
 /* Each kind but the first fills the member at `offset`, whose type is given here. */
 enum setting_kind {
-    SETTING_TEXT,   /* Goes through `parse`. */
+    SETTING_PARSED, /* Goes through `parse`. */
+    SETTING_TEXT,   /* char[most + 1] */
     SETTING_SWITCH, /* bool */
     SETTING_NUMBER, /* uint32_t; 0 while it has no value. */
     SETTING_CHOICE, /* unsigned */

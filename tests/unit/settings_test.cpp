@@ -124,11 +124,21 @@ TEST(Settings, OnlyValidPrintableUtf8Survives)
     EXPECT_STREQ(text_make_printable(text.data()), "é€😀 ?? ?? ?? ??? ??");
 }
 
-TEST(Settings, TheManualListsEachWithItsDefault)
+TEST(Settings, MillisecondsTakeAPointAndNeverAComma)
 {
-    std::string manual = read_file(SOURCE_DIR "/docs/settings.md");
-    for (const setting *entry = setting_table; entry < setting_table + setting_count; entry++) {
-        std::string standard = *entry->standard ? "`" + std::string(entry->standard) + "`" : "none";
-        EXPECT_THAT(manual, HasSubstr("| `" + std::string(entry->name) + "` | " + standard + " |"));
+    EXPECT_EQ(Parsed({"SLOWER_THAN_MS=33.3"}).slower_than_ns, 33300000u);
+    EXPECT_EQ(Parsed({"SLOWER_THAN_MS=.5"}).slower_than_ns, 500000u);
+    EXPECT_EQ(Parsed({"SLOWER_THAN_MS=16.66666666666666666666666"}).slower_than_ns, 16666666u);
+    for (const char *typed : {"33,3", "0", ".", "1.2.3", "-1", "3600001", "1e3"}) {
+        Parsed parsed({std::string("SLOWER_THAN_MS=") + typed});
+        EXPECT_THAT(parsed.mistake(), HasSubstr("decimal point")) << typed;
+        EXPECT_EQ(parsed.slower_than_ns, 0u);
     }
+}
+
+TEST(Settings, EachDefaultAndCautiousValueIsAGoodOne)
+{
+    for (const setting *entry = setting_table; entry < setting_table + setting_count; entry++)
+        for (const char *value : {entry->standard, entry->cautious ? entry->cautious : ""})
+            EXPECT_EQ(Parsed({entry->name + std::string("=") + value}).mistake(), "");
 }

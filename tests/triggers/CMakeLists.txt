@@ -1,0 +1,5 @@
+add_executable(describe-settings ${PROJECT_SOURCE_DIR}/scripts/describe-settings.c)
+target_link_libraries(describe-settings PRIVATE common)
+set(settings_pages ${PROJECT_SOURCE_DIR}/docs/settings.md ${PROJECT_SOURCE_DIR}/json/features.json)
+add_custom_target(settings-pages COMMAND describe-settings ${settings_pages} VERBATIM)
+add_test(NAME Settings.ThePageAndTheManifestAreCurrent COMMAND describe-settings --check ${settings_pages})
