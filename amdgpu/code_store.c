@@ -17,8 +17,7 @@ struct stored_shader {
     uint32_t size_bytes;
     uint64_t hash;
     const char *missing_reason;
-    bool jumps;
-    uint32_t jump_sgpr;
+    struct shader_jump jump;
     UT_hash_handle hh;
 };
 
@@ -41,7 +40,9 @@ static const char *read_code(struct code_store *store, uint64_t address, word_li
     size_t view_bytes;
     const uint32_t *view = mappings_view(&store->file->mappings, store->file->fd, address, &view_bytes);
     if (!view)
-        return "its code is in memory that the CPU cannot map";
+        view = hidden_memory_view(&store->hidden, address, &view_bytes);
+    if (!view)
+        return "its code is in memory that neither the CPU nor a GPU copy could read";
 
     size_t limit = view_bytes / 4 < MAX_CODE_WORDS ? view_bytes / 4 : MAX_CODE_WORDS;
     for (unsigned end_words = 0; code->count < limit;) {
@@ -78,7 +79,7 @@ static void refresh(struct code_store *store, struct stored_shader *shader)
         code = (word_list){0};
         hash = 0;
     }
-    shader->jumps = shader_jump_find(store->generation, code.items, code.count, &shader->jump_sgpr);
+    shader->jump = shader_jump_find(store->generation, code.items, code.count);
     shader->code = code.items;
     shader->size_bytes = code.count * 4;
     shader->hash = hash;
@@ -119,6 +120,12 @@ static void remember(struct code_store *store, const struct capture_pipeline *pi
     store->out_of_memory |= !seen || !ARRAY_PUSH(&store->pipelines, *pipeline);
 }
 
+/* All of RADV's shaders and their tables share the high half of their addresses. */
+static uint64_t beside(uint64_t shader_address, uint32_t low_half)
+{
+    return shader_address >> 32 << 32 | low_half;
+}
+
 /* Returns NULL, or why some code is missing. */
 static const char *read_parts(struct code_store *store, struct shader_state *state, enum hardware_stage stage,
                               struct shader_binding binding, struct stage_parts *found)
@@ -132,17 +139,17 @@ static const char *read_parts(struct code_store *store, struct shader_state *sta
             return lost;
         found->parts[found->count++] = (struct capture_shader){binding, shader->code, shader->size_bytes, shader->hash};
         if (stage == STAGE_CS)
-            state->traces_rays = shader->jumps;
-        if (!shader->jumps)
+            state->traces_rays = shader->jump.exists;
+        if (!shader->jump.exists || stage == STAGE_CS)
             return shader->missing_reason;
-        if (stage == STAGE_CS)
-            return "only its prolog is known: ray-tracing stages are reached through the program's tables";
 
-        /* All of RADV's shaders share the high half of their addresses. */
-        uint32_t target = shader_state_jump_target(state, stage, shader->jump_sgpr);
+        uint32_t target = shader_state_jump_target(state, stage, shader->jump.sgpr);
+        if (shader->jump.through_memory &&
+            !mappings_peek(&store->file->mappings, store->file->fd, beside(binding.address, target), &target))
+            return lost;
         if (!target || target % CODE_ALIGN_BYTES)
             return lost;
-        binding.address = binding.address >> 32 << 32 | target;
+        binding.address = beside(binding.address, target);
     }
     return lost;
 }
@@ -166,7 +173,60 @@ static void remember_lesser_parts(struct code_store *store, uint64_t hash, enum 
     }
 }
 
-uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders, struct shader_state *state)
+/* Takes the pipeline's prolog, and makes it one of its functions. False if that has no address: the driver has put its
+ * code into another. */
+static bool read_ray_function(struct code_store *store, struct capture_pipeline *part, struct ray_function function)
+{
+    struct capture_shader *stage = &part->stages[STAGE_CS];
+    uint64_t address = function.address & GPU_ADDRESS_MASK & -CODE_ALIGN_BYTES;
+    if (address != beside(stage->binding.address, address))
+        return false;
+    const struct stored_shader *shader = shader_at(store, address);
+    store->out_of_memory |= !shader;
+    if (!shader)
+        return false;
+    stage->binding.address = address;
+    *stage = (struct capture_shader){stage->binding, shader->code, shader->size_bytes, shader->hash};
+    part->ray_function = function;
+    part->missing_code_reason = shader->missing_reason;
+    part->is_lesser_part = true;
+    return true;
+}
+
+/* Prologs are all alike, so the functions make the hash. */
+static void add_ray_functions(struct code_store *store, struct capture_pipeline *prolog,
+                              const struct shader_state *state, struct ray_functions functions)
+{
+    prolog->ray_function.kind = RAY_FUNCTION_PROLOG;
+    if (!functions.count) {
+        prolog->missing_code_reason = "only its prolog is known: the ray-tracing stages need a command buffer that was "
+                                      "recorded while armed, as under " SETTING_PREFIX "ALWAYS_ARMED=1";
+        return;
+    }
+    uint32_t low_half = shader_state_ray_traversal(state);
+    struct ray_function traversal = {low_half ? beside(prolog->stages[STAGE_CS].binding.address, low_half) : 0,
+                                     RAY_FUNCTION_TRAVERSAL, 0, 0};
+    ARRAY(struct capture_pipeline) parts = {0};
+    for (size_t i = 0; i <= functions.count; i++) {
+        struct capture_pipeline part = *prolog;
+        if (!read_ray_function(store, &part, i < functions.count ? functions.items[i] : traversal))
+            continue;
+        if (part.missing_code_reason && i < functions.count)
+            prolog->missing_code_reason = part.missing_code_reason;
+        if (!part.stages[STAGE_CS].code)
+            continue;
+        prolog->hash = XXH3_64bits_withSeed(&part.stages[STAGE_CS].hash, sizeof(uint64_t), prolog->hash);
+        store->out_of_memory |= !ARRAY_PUSH(&parts, part);
+    }
+    ARRAY_FOR_EACH (part, &parts) {
+        part->hash = prolog->hash;
+        remember(store, part);
+    }
+    free(parts.items);
+}
+
+uint64_t code_store_identify(struct code_store *store, const struct shader_set *shaders, struct shader_state *state,
+                             struct ray_functions functions)
 {
     struct capture_pipeline pipeline = {0};
     struct stage_parts found[STAGE_COUNT];
@@ -189,6 +249,8 @@ uint64_t code_store_identify(struct code_store *store, const struct shader_set *
         identity[stage][1] = binding.config.api_stage | binding.config.wave_size << 8;
     }
     pipeline.hash = XXH3_64bits(identity, sizeof(identity));
+    if (found[STAGE_CS].count && state->traces_rays)
+        add_ray_functions(store, &pipeline, state, functions);
     remember(store, &pipeline);
     for (unsigned stage = 0; stage < STAGE_COUNT; stage++)
         remember_lesser_parts(store, pipeline.hash, stage, &found[stage]);
@@ -222,6 +284,7 @@ void code_store_apply_names(struct code_store *store)
 
 void code_store_finish(struct code_store *store)
 {
+    hidden_memory_finish(&store->hidden);
     HASH_FREE_ALL(store->names);
     HASH_FREE_ALL(store->by_address);
     HASH_FREE_ALL(store->seen);

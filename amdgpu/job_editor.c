@@ -50,17 +50,20 @@ static const uint32_t *read_ib(void *user, struct pm4_ib ib, unsigned depth)
     return editor->ib_copies[depth].items;
 }
 
-static uint64_t identify(void *user, const struct shader_set *shaders, struct shader_state *state)
-{
-    return code_store_identify(&((struct job_editor *)user)->code, shaders, state);
-}
-
 static const char *read_text(void *user, uint32_t id, size_t *size_bytes)
 {
     struct job_editor *editor = user;
     anchor_texts_copy(editor->texts, id, &editor->text);
     *size_bytes = editor->text.count;
     return editor->text.items;
+}
+
+static uint64_t identify(void *user, const struct shader_set *shaders, struct shader_state *state)
+{
+    size_t size_bytes = 0;
+    const void *functions = state->ray_functions_id ? read_text(user, state->ray_functions_id, &size_bytes) : NULL;
+    return code_store_identify(&((struct job_editor *)user)->code, shaders, state,
+                               (struct ray_functions){functions, size_bytes / sizeof(struct ray_function)});
 }
 
 static void name_pipeline(void *user, uint64_t hash, uint32_t name_id)
@@ -78,7 +81,10 @@ int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, con
         .tapped = tapped,
         .device = device,
         .editor = {read_ib, next_block, read_text, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
-        .code = {.file = tapped->file, .generation = device->info.generation, .shader_releases = shader_releases},
+        .code = {.file = tapped->file,
+                 .hidden = {tapped, device},
+                 .generation = device->info.generation,
+                 .shader_releases = shader_releases},
         .texts = texts,
         .next_spare_index = MARKER_COMMAND_BUFFER_INDEX_LIMIT - 1,
     };
@@ -178,7 +184,7 @@ void job_editor_end_job(struct job_editor *editor, int error)
         editor->counts.events += error ? 0 : job->events;
         editor->counts.other_command_buffers += error ? 0 : job->other_command_buffers;
         for (uint64_t i = 0; !error && i < job->unmarked_calls; i++)
-            count_unedited(editor, "it is generated on the GPU; the work round it is marked");
+            count_unedited(editor, "it is generated on the GPU, so its draws and dispatches are one event");
         *job = (struct marking_counts){0};
     }
     if (error) {

@@ -8,12 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-struct mapping {
-    uint64_t address, size_bytes;
-    uint32_t handle;
-    uint64_t offset_in_buffer;
-    char *view;
-};
+#define HIGH_HALF_OF_32_BIT_RANGE 0x8000
 
 /* Mappings never overlap each other, so this orders them, and finds one that overlaps a key. */
 static int compare_ranges(const void *first, const void *second)
@@ -51,29 +46,50 @@ void mappings_note(struct mappings *mappings, const struct drm_amdgpu_gem_va *ch
         tdelete(old, &mappings->tree, compare_ranges);
         destroy_mapping(old);
     }
+    bool gpu_writes = change->flags & AMDGPU_VM_PAGE_WRITEABLE;
     if ((change->operation != AMDGPU_VA_OP_MAP && change->operation != AMDGPU_VA_OP_REPLACE) ||
-        (change->flags & (AMDGPU_VM_PAGE_WRITEABLE | AMDGPU_VM_PAGE_PRT)))
+        (change->flags & AMDGPU_VM_PAGE_PRT) || (gpu_writes && address >> 32 != HIGH_HALF_OF_32_BIT_RANGE))
         return;
 
     struct mapping *mapping = malloc(sizeof(*mapping));
     if (!mapping)
         return;
-    *mapping = (struct mapping){address, size_bytes, change->handle, change->offset_in_bo, NULL};
+    *mapping = (struct mapping){address, size_bytes, change->handle, gpu_writes, change->offset_in_bo, NULL};
     if (!tsearch(mapping, &mappings->tree, compare_ranges))
         free(mapping);
+}
+
+const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
+{
+    const struct mapping *mapping = find(mappings, address & GPU_ADDRESS_MASK, 1);
+    return mapping && !mapping->gpu_writes ? mapping : NULL;
+}
+
+static const void *view_of(struct mapping *mapping, int fd, uint64_t address)
+{
+    if (!mapping->view)
+        mapping->view =
+            kernel_map_buffer(fd, mapping->handle, mapping->offset_in_buffer, mapping->size_bytes, PROT_READ);
+    return mapping->view ? mapping->view + (address - mapping->address) : NULL;
+}
+
+bool mappings_peek(struct mappings *mappings, int fd, uint64_t address, uint32_t *word)
+{
+    struct mapping *mapping = address % sizeof(*word) ? NULL : find(mappings, address, 1);
+    const uint32_t *view = mapping ? view_of(mapping, fd, address) : NULL;
+    if (view)
+        *word = *view;
+    return view != NULL;
 }
 
 const void *mappings_view(struct mappings *mappings, int fd, uint64_t address, size_t *size_bytes)
 {
     address &= GPU_ADDRESS_MASK;
     struct mapping *mapping = find(mappings, address, 1);
-    if (!mapping)
+    if (!mapping || mapping->gpu_writes)
         return NULL;
-    if (!mapping->view)
-        mapping->view =
-            kernel_map_buffer(fd, mapping->handle, mapping->offset_in_buffer, mapping->size_bytes, PROT_READ);
     *size_bytes = mapping->address + mapping->size_bytes - address;
-    return mapping->view ? mapping->view + (address - mapping->address) : NULL;
+    return view_of(mapping, fd, address);
 }
 
 static void drop_view_of_node(const void *node, VISIT visit, int depth)

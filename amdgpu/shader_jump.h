@@ -8,5 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* False if the code runs to its own end. `sgpr` gets the register that held the target's low half at the start. */
-bool shader_jump_find(enum gpu_generation generation, const uint32_t *code, size_t word_count, uint32_t *sgpr);
+struct shader_jump {
+    bool exists;         /* Otherwise the code runs to its own end. */
+    uint32_t sgpr;       /* It held the target's low half at the start, */
+    bool through_memory; /* or the low half of the address at which that lies. */
+};
+
+struct shader_jump shader_jump_find(enum gpu_generation generation, const uint32_t *code, size_t word_count);

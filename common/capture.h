@@ -82,7 +82,8 @@ struct capture_pipeline {
     struct capture_shader stages[STAGE_COUNT];
     const char *missing_code_reason;
     const char *name;    /* NULL if it has none. */
-    bool is_lesser_part; /* It holds only a prolog, an epilog or a first half of the pipeline with this hash. */
+    bool is_lesser_part; /* It holds only a prolog, an epilog, a half or a function of the pipeline with this hash. */
+    struct ray_function ray_function; /* What its compute stage is, in a ray-tracing pipeline. */
 };
 
 struct capture_gap {

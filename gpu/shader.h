@@ -44,5 +44,26 @@ struct shader_set {
     struct shader_binding stages[STAGE_COUNT];
 };
 
+enum ray_function_kind {
+    RAY_FUNCTION_NONE,
+    RAY_FUNCTION_PROLOG,
+    RAY_FUNCTION_TRAVERSAL,
+    RAY_FUNCTION_GENERATION,
+    RAY_FUNCTION_MISS,
+    RAY_FUNCTION_CLOSEST_HIT,
+    RAY_FUNCTION_ANY_HIT,
+    RAY_FUNCTION_INTERSECTION,
+    RAY_FUNCTION_CALLABLE,
+    RAY_FUNCTION_KIND_COUNT
+};
+
+/* One of the functions that the waves of a ray-tracing pipeline call. */
+struct ray_function {
+    uint64_t address; /* As the driver gives it: the low bits can hold a priority. */
+    uint32_t kind;    /* enum ray_function_kind */
+    uint32_t stage_index;
+    uint64_t stack_bytes;
+};
+
 #define CODE_ALIGN_BYTES 256
 #define GPU_ADDRESS_MASK 0xffffffffffffull

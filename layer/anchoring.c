@@ -1,8 +1,10 @@
 #include "layer/anchoring.h"
 
 #include "layer/anchor_buffer.h"
+#include "layer/process.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool may_anchor(const struct anchoring *anchoring)
 {
@@ -17,21 +19,32 @@ static void record(struct anchoring *anchoring, enum anchor_kind kind, uint32_t 
     anchoring->has_acted = true;
 }
 
+uint32_t anchoring_keep_text(struct anchoring *anchoring, const char *bytes, size_t size_bytes)
+{
+    struct anchor_texts *texts = &anchoring->device->tracer.texts;
+    uint32_t id = ARRAY_RESERVE(&anchoring->own_texts, 1) ? anchor_texts_put(texts, 0, bytes, size_bytes) : 0;
+    if (id)
+        anchoring->own_texts.items[anchoring->own_texts.count++] = id;
+    else
+        texts->lost_some = true;
+    return id;
+}
+
 /* Gives the script's id, or 0 when memory runs out. */
 static uint32_t record_script(struct anchoring *anchoring)
 {
-    struct anchor_texts *texts = &anchoring->device->tracer.texts;
-    uint32_t id = ARRAY_RESERVE(&anchoring->scripts, 1)
-                      ? anchor_texts_put(texts, 0, anchoring->script.items, anchoring->script.count)
-                      : 0;
+    uint32_t id = anchoring_keep_text(anchoring, anchoring->script.items, anchoring->script.count);
     anchoring->script.count = 0;
-    if (!id) {
-        texts->lost_some = true;
-        return 0;
-    }
-    anchoring->scripts.items[anchoring->scripts.count++] = id;
-    record(anchoring, ANCHOR_LABELS, id);
+    anchoring->script_has_labels = false;
+    if (id)
+        record(anchoring, ANCHOR_LABELS, id);
     return id;
+}
+
+static void add_to_script(struct anchoring *anchoring, enum label_step step, const char *text)
+{
+    if (!label_script_add(&anchoring->script, step, text))
+        anchoring->device->tracer.texts.lost_some = true;
 }
 
 static void record_labels(struct anchoring *anchoring)
@@ -52,8 +65,7 @@ static void settle(struct anchoring *anchoring)
         bool can_wait = slot == NAME_OF_GRAPHICS && anchoring->pass == OUTSIDE_PASS && anchoring->names[slot];
         if (anchoring->names[slot] == anchoring->anchored_names[slot] || can_wait)
             continue;
-        record(anchoring, slot == NAME_OF_GRAPHICS ? ANCHOR_GRAPHICS_NAME : ANCHOR_COMPUTE_NAME,
-               anchoring->names[slot]);
+        record(anchoring, ANCHOR_GRAPHICS_NAME + slot, anchoring->names[slot]);
         anchoring->anchored_names[slot] = anchoring->names[slot];
     }
     if (anchoring->call_ended)
@@ -62,7 +74,7 @@ static void settle(struct anchoring *anchoring)
 
 static void settle_if_work_may_follow(struct anchoring *anchoring)
 {
-    if (anchoring->pass == IN_PASS || anchoring->may_dispatch)
+    if (anchoring->pass == IN_PASS)
         settle(anchoring);
 }
 
@@ -74,7 +86,7 @@ static void end_open_call(struct anchoring *anchoring)
 /* Before the stream passes to another command buffer, which may have no anchors to undo ours. */
 static void drop_names(struct anchoring *anchoring)
 {
-    anchoring->names[NAME_OF_GRAPHICS] = anchoring->names[NAME_OF_COMPUTE] = 0;
+    memset(anchoring->names, 0, sizeof(anchoring->names));
 }
 
 struct anchoring *anchoring_create(struct device *device, VkCommandBuffer commands, bool is_secondary,
@@ -85,6 +97,7 @@ struct anchoring *anchoring_create(struct device *device, VkCommandBuffer comman
         return NULL;
     *anchoring = (struct anchoring){.device = device, .commands = commands, .is_secondary = is_secondary};
     anchoring->pass = continues_pass ? IN_PASS : OUTSIDE_PASS;
+    anchoring->marks_state_calls = process_get()->settings.state_calls;
     /* The command buffer before may have left a call open. */
     anchoring->call_ended = true;
     settle_if_work_may_follow(anchoring);
@@ -95,9 +108,9 @@ void anchoring_destroy(struct anchoring *anchoring)
 {
     if (!anchoring)
         return;
-    ARRAY_FOR_EACH (id, &anchoring->scripts)
+    ARRAY_FOR_EACH (id, &anchoring->own_texts)
         anchor_texts_remove(&anchoring->device->tracer.texts, *id);
-    free(anchoring->scripts.items);
+    free(anchoring->own_texts.items);
     free(anchoring->script.items);
     free(anchoring->labels.script.items);
     free(anchoring);
@@ -130,8 +143,8 @@ void anchoring_label(struct anchoring *anchoring, enum label_step step, const ch
     if (!anchoring)
         return;
     label_stack_take(&anchoring->labels, step, text);
-    if (!label_script_add(&anchoring->script, step, text))
-        anchoring->device->tracer.texts.lost_some = true;
+    add_to_script(anchoring, step, text);
+    anchoring->script_has_labels = true;
     settle_if_work_may_follow(anchoring);
 }
 
@@ -139,14 +152,31 @@ void anchoring_bind(struct anchoring *anchoring, VkPipelineBindPoint point, uint
 {
     if (!anchoring)
         return;
-    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
         anchoring->names[NAME_OF_GRAPHICS] = name_id;
-    } else {
-        /* Rays are traced by dispatches, which would take the name of the compute pipeline that is also bound. */
-        anchoring->may_trace_rays |= point != VK_PIPELINE_BIND_POINT_COMPUTE;
-        anchoring->names[NAME_OF_COMPUTE] = anchoring->may_trace_rays ? 0 : name_id;
-        anchoring->may_dispatch = true;
-    }
+    else if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
+        anchoring->compute_name = name_id;
+    else
+        anchoring->rays_name = name_id;
+    settle_if_work_may_follow(anchoring);
+}
+
+void anchoring_before_dispatch(struct anchoring *anchoring, VkPipelineBindPoint point)
+{
+    if (!anchoring)
+        return;
+    /* Rays are traced by dispatches, so the stream knows one pipeline for both. */
+    bool rays = point != VK_PIPELINE_BIND_POINT_COMPUTE;
+    anchoring->names[NAME_OF_COMPUTE] = rays ? anchoring->rays_name : anchoring->compute_name;
+    anchoring->names[NAME_OF_RAY_FUNCTIONS] = rays ? anchoring->ray_functions : 0;
+    settle(anchoring);
+}
+
+void anchoring_state_call(struct anchoring *anchoring, enum marker_api api)
+{
+    if (!anchoring || !anchoring->marks_state_calls)
+        return;
+    add_to_script(anchoring, LABEL_API_CALL, (char[]){(char)(api + 1), '\0'});
     settle_if_work_may_follow(anchoring);
 }
 
@@ -157,13 +187,17 @@ static bool joins_run(const struct anchoring *anchoring, enum anchored_call call
     enum anchored_call open = anchoring->open_call;
     if (call == CALL_FLUSHING_BARRIERS)
         return open != CALL_NONE && open <= CALL_END_PASS;
-    return call <= open && open <= CALL_ANY_BARRIERS && !anchoring->script.count;
+    return call <= open && open <= CALL_ANY_BARRIERS && !anchoring->script_has_labels;
 }
 
 void anchoring_begin_call(struct anchoring *anchoring, enum anchored_call call)
 {
-    if (!anchoring || !may_anchor(anchoring) || joins_run(anchoring, call))
+    if (!anchoring || !may_anchor(anchoring))
         return;
+    if (joins_run(anchoring, call)) {
+        anchoring_state_call(anchoring, API_BARRIER);
+        return;
+    }
     record_labels(anchoring);
     record(anchoring, ANCHOR_CALL, call);
 }
@@ -172,7 +206,7 @@ void anchoring_end_call(struct anchoring *anchoring)
 {
     if (!anchoring)
         return;
-    anchoring->call_ended |= anchoring->open_call > CALL_FLUSHING_BARRIERS;
+    end_open_call(anchoring);
     settle_if_work_may_follow(anchoring);
 }
 
@@ -209,6 +243,4 @@ void anchoring_before_secondaries(struct anchoring *anchoring)
     drop_names(anchoring);
     end_open_call(anchoring);
     settle(anchoring);
-    /* Secondaries leave nothing bound. */
-    anchoring->may_dispatch = anchoring->may_trace_rays = false;
 }

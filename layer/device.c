@@ -74,6 +74,7 @@ static void free_device(struct device *device)
 {
     command_buffers_finish(&device->command_buffers);
     names_finish(&device->names);
+    ray_pipelines_finish(&device->ray_pipelines);
     ARRAY_FOR_EACH (queue, &device->queues)
         queue_labels_finish(&queue->labels);
     if (device->can.is_radv)
@@ -92,6 +93,7 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, con
     suspensions_init(&device->suspensions);
     command_buffers_init(&device->command_buffers);
     names_init(&device->names, &device->tracer.texts);
+    ray_pipelines_init(&device->ray_pipelines);
     pthread_mutex_init(&device->anchor_lock, NULL);
     device->slot = handle_map_reserve(&devices, device);
     VkResult result =

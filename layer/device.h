@@ -5,6 +5,7 @@
 #include "layer/instance.h"
 #include "layer/labels.h"
 #include "layer/names.h"
+#include "layer/ray_pipelines.h"
 #include "layer/sequencer.h"
 #include "layer/suspensions.h"
 
@@ -46,6 +47,7 @@ struct device {
     ARRAY(struct queue) queues;
     struct command_buffers command_buffers;
     struct names names;
+    struct ray_pipelines ray_pipelines;
     struct suspensions suspensions;
     struct sequencer sequencer;
     _Atomic uint32_t command_buffer_ids;
@@ -75,10 +77,11 @@ static inline struct queue *queue_from(const struct device *device, VkQueue hand
 }
 
 #define DEVICE_LIFETIME_INTERCEPTS(X) X(DestroyDevice)
-#define DECLARE_NEWER_INTERCEPT(name, ...) VKAPI_ATTR void VKAPI_CALL layer_##name(__VA_ARGS__);
+#define DECLARE_NEWER_INTERCEPT(name, result, ...) VKAPI_ATTR result VKAPI_CALL layer_##name(__VA_ARGS__);
 
 DECLARE_INTERCEPT(CreateDevice)
 DEVICE_LIFETIME_INTERCEPTS(DECLARE_INTERCEPT)
 DEVICE_INTERCEPTS(DECLARE_INTERCEPT)
 DEBUG_MARKER_INTERCEPTS(DECLARE_INTERCEPT)
+STATE_INTERCEPTS(DECLARE_INTERCEPT)
 NEWER_INTERCEPTS(DECLARE_NEWER_INTERCEPT)

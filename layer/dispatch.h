@@ -32,14 +32,24 @@ typedef unsigned long Window, VisualID;
     X(EndCommandBuffer)              \
     X(CmdExecuteCommands)
 
-#define PIPELINE_INTERCEPTS(X) \
-    X(CreateShaderModule)      \
-    X(DestroyShaderModule)     \
-    X(CreateGraphicsPipelines) \
-    X(CreateComputePipelines)  \
-    X(DestroyPipeline)         \
-    X(CmdBindPipeline)         \
+#define PIPELINE_INTERCEPTS(X)      \
+    X(CreateShaderModule)           \
+    X(DestroyShaderModule)          \
+    X(CreateGraphicsPipelines)      \
+    X(CreateComputePipelines)       \
+    X(CreateRayTracingPipelinesKHR) \
+    X(DestroyPipeline)              \
+    X(CmdBindPipeline)              \
     X(SetDebugUtilsObjectNameEXT)
+
+#define DISPATCH_INTERCEPTS(X) \
+    X(CmdDispatch)             \
+    X(CmdDispatchBase)         \
+    X(CmdDispatchBaseKHR)      \
+    X(CmdDispatchIndirect)     \
+    X(CmdTraceRaysKHR)         \
+    X(CmdTraceRaysIndirectKHR) \
+    X(CmdTraceRaysIndirect2KHR)
 
 #define LABEL_INTERCEPTS(X)         \
     X(CmdBeginDebugUtilsLabelEXT)   \
@@ -116,11 +126,35 @@ typedef unsigned long Window, VisualID;
 #define DEVICE_INTERCEPTS(X)     \
     COMMAND_BUFFER_INTERCEPTS(X) \
     PIPELINE_INTERCEPTS(X)       \
+    DISPATCH_INTERCEPTS(X)       \
     LABEL_INTERCEPTS(X)          \
     BARRIER_INTERCEPTS(X)        \
     PASS_INTERCEPTS(X)           \
     TRANSFER_INTERCEPTS(X)       \
     QUEUE_INTERCEPTS(X)
+
+/* Only under STATE_CALLS. */
+#define STATE_INTERCEPTS(X)     \
+    X(CmdBindDescriptorSets)    \
+    X(CmdBindIndexBuffer)       \
+    X(CmdBindVertexBuffers)     \
+    X(CmdBindVertexBuffers2)    \
+    X(CmdBindVertexBuffers2EXT) \
+    X(CmdBeginQuery)            \
+    X(CmdEndQuery)              \
+    X(CmdWriteTimestamp)        \
+    X(CmdWriteTimestamp2)       \
+    X(CmdWriteTimestamp2KHR)    \
+    X(CmdPushConstants)         \
+    X(CmdSetViewport)           \
+    X(CmdSetScissor)            \
+    X(CmdSetLineWidth)          \
+    X(CmdSetDepthBias)          \
+    X(CmdSetBlendConstants)     \
+    X(CmdSetDepthBounds)        \
+    X(CmdSetStencilCompareMask) \
+    X(CmdSetStencilWriteMask)   \
+    X(CmdSetStencilReference)
 
 /* The layer offers these itself, so they need not exist below. */
 #define DEBUG_MARKER_INTERCEPTS(X) \
@@ -130,39 +164,58 @@ typedef unsigned long Window, VisualID;
     X(DebugMarkerSetObjectNameEXT) \
     X(DebugMarkerSetObjectTagEXT)
 
-/* Newer than the oldest headers that we build with. None returns anything. */
-#define NEWER_INTERCEPTS(X)                                                                                 \
-    X(DestroyShaderEXT, VkDevice handle, uint64_t shader, const VkAllocationCallbacks *allocator)           \
-    X(CmdBindShadersEXT, VkCommandBuffer commands, uint32_t count, const VkShaderStageFlagBits *stages,     \
-      const uint64_t *shaders)                                                                              \
-    X(CmdEndRendering2EXT, VkCommandBuffer commands, const void *info)                                      \
-    X(CmdEndRendering2KHR, VkCommandBuffer commands, const void *info)                                      \
-    X(CmdPreprocessGeneratedCommandsEXT, VkCommandBuffer commands, const void *info, VkCommandBuffer state) \
-    X(CmdExecuteGeneratedCommandsEXT, VkCommandBuffer commands, VkBool32 preprocessed, const void *info)
+/* VkShaderCreateInfoEXT */
+struct shader_create_info {
+    VkStructureType type;
+    const void *next;
+    VkFlags flags, stage, next_stages;
+    uint32_t is_spirv;
+    size_t code_bytes;
+    const void *code;
+    const char *entry_point;
+    uint32_t set_count;
+    const void *sets;
+    uint32_t push_range_count;
+    const void *push_ranges, *specialisation;
+};
 
-#define DEVICE_CALLS(X)            \
-    DEVICE_INTERCEPTS(X)           \
-    DEBUG_MARKER_INTERCEPTS(X)     \
-    X(DestroyDevice)               \
-    X(CreateQueryPool)             \
-    X(DestroyQueryPool)            \
-    X(ResetQueryPoolEXT)           \
-    X(GetQueryPoolResults)         \
-    X(CmdWriteTimestamp)           \
-    X(CmdWriteBufferMarkerAMD)     \
-    X(GetCalibratedTimestampsEXT)  \
-    X(CreateFence)                 \
-    X(DestroyFence)                \
-    X(WaitForFences)               \
-    X(CreateBuffer)                \
-    X(DestroyBuffer)               \
-    X(GetBufferMemoryRequirements) \
-    X(AllocateMemory)              \
-    X(FreeMemory)                  \
+/* Newer than the oldest headers that we build with. */
+#define NEWER_INTERCEPTS(X)                                                                                       \
+    X(CreateShadersEXT, VkResult, VkDevice handle, uint32_t count, const struct shader_create_info *infos,        \
+      const VkAllocationCallbacks *allocator, uint64_t *shaders)                                                  \
+    X(DestroyShaderEXT, void, VkDevice handle, uint64_t shader, const VkAllocationCallbacks *allocator)           \
+    X(CmdBindShadersEXT, void, VkCommandBuffer commands, uint32_t count, const VkShaderStageFlagBits *stages,     \
+      const uint64_t *shaders)                                                                                    \
+    X(CmdEndRendering2EXT, void, VkCommandBuffer commands, const void *info)                                      \
+    X(CmdEndRendering2KHR, void, VkCommandBuffer commands, const void *info)                                      \
+    X(CmdPreprocessGeneratedCommandsEXT, void, VkCommandBuffer commands, const void *info, VkCommandBuffer state) \
+    X(CmdExecuteGeneratedCommandsEXT, void, VkCommandBuffer commands, VkBool32 preprocessed, const void *info)
+
+#define DEVICE_CALLS(X)                     \
+    DEVICE_INTERCEPTS(X)                    \
+    DEBUG_MARKER_INTERCEPTS(X)              \
+    STATE_INTERCEPTS(X)                     \
+    X(DestroyDevice)                        \
+    X(CreateQueryPool)                      \
+    X(DestroyQueryPool)                     \
+    X(ResetQueryPoolEXT)                    \
+    X(GetQueryPoolResults)                  \
+    X(GetRayTracingShaderGroupHandlesKHR)   \
+    X(GetRayTracingShaderGroupStackSizeKHR) \
+    X(CmdWriteBufferMarkerAMD)              \
+    X(GetCalibratedTimestampsEXT)           \
+    X(CreateFence)                          \
+    X(DestroyFence)                         \
+    X(WaitForFences)                        \
+    X(CreateBuffer)                         \
+    X(DestroyBuffer)                        \
+    X(GetBufferMemoryRequirements)          \
+    X(AllocateMemory)                       \
+    X(FreeMemory)                           \
     X(BindBufferMemory)
 
 #define DISPATCH_MEMBER(name) PFN_vk##name name;
-#define NEWER_DISPATCH_MEMBER(name, ...) void(VKAPI_PTR * name)(__VA_ARGS__);
+#define NEWER_DISPATCH_MEMBER(name, result, ...) result(VKAPI_PTR *name)(__VA_ARGS__);
 
 struct instance_calls {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;

@@ -4,6 +4,8 @@
 #include "amdgpu/anchor_texts.h"
 #include "common/capture.h"
 
+#define STAGE_SEPARATOR " + "
+
 struct object_name {
     char text[PIPELINE_NAME_BYTES];
 };

@@ -63,6 +63,8 @@ static void begin_rendering(struct anchoring *anchoring, const VkRenderingInfo *
     /* No anchor can announce the resolves behind secondaries, so this one must. */
     else if (colour.clears || ((colour.resolves || depth.resolves) && next == IN_PASS_OF_SECONDARIES))
         call = CALL_BEGIN_RENDERING;
+    if (call == CALL_NONE || anchoring->pass == PASS_SUSPENDED)
+        anchoring_state_call(anchoring, API_BEGIN_PASS);
     anchoring_begin_pass_call(anchoring, call, next);
 }
 
@@ -93,18 +95,22 @@ VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderingKHR(VkCommandBuffer commands, 
     intercept_rendering(device, device->next.CmdBeginRenderingKHR, commands, info);
 }
 
-static enum anchored_call ending_call(const struct anchoring *anchoring)
-{
-    return anchoring && anchoring->pass_resolves ? CALL_END_RENDERING : CALL_NONE;
-}
-
 static enum pass_state state_after_rendering(const struct anchoring *anchoring)
 {
     return anchoring && anchoring->pass_suspends ? PASS_SUSPENDED : OUTSIDE_PASS;
 }
 
-#define END_RENDERING_INTERCEPT(name, parameters, arguments) \
-    PASS_INTERCEPT(name, ending_call(anchoring), state_after_rendering(anchoring), parameters, arguments)
+static void end_rendering(struct anchoring *anchoring)
+{
+    bool resolves = anchoring && anchoring->pass_resolves;
+    if (!resolves)
+        anchoring_state_call(anchoring, API_END_PASS);
+    anchoring_begin_pass_call(anchoring, resolves ? CALL_END_RENDERING : CALL_NONE, state_after_rendering(anchoring));
+}
+
+#define END_RENDERING_INTERCEPT(name, parameters, arguments)                  \
+    ANCHORED_INTERCEPT(name, parameters, arguments, end_rendering(anchoring), \
+                       anchoring_end_pass_call(anchoring, state_after_rendering(anchoring)))
 
 END_RENDERING_INTERCEPT(CmdEndRendering, (VkCommandBuffer commands), (commands))
 END_RENDERING_INTERCEPT(CmdEndRenderingKHR, (VkCommandBuffer commands), (commands))

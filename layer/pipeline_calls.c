@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define STAGE_SEPARATOR " + "
+#define OBJECT_TYPE_SHADER 1000482000 /* Newer than the oldest headers that we build with. */
 #define LIBRARY_SHADER_PARTS                                          \
     (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT | \
      VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)
@@ -43,6 +43,13 @@ static void add_stage(struct device *device, struct object_name *name, const VkP
     text_list_add(name->text, sizeof(name->text), STAGE_SEPARATOR, own.text);
 }
 
+static void add_libraries(struct device *device, struct object_name *name, const VkPipelineLibraryCreateInfoKHR *linked)
+{
+    for (uint32_t i = 0; linked && i < linked->libraryCount; i++)
+        text_list_add(name->text, sizeof(name->text), STAGE_SEPARATOR,
+                      names_get(&device->names, (uint64_t)linked->pLibraries[i]).text);
+}
+
 static struct object_name name_of_graphics(struct device *device, const VkGraphicsPipelineCreateInfo *info)
 {
     const VkPipelineLibraryCreateInfoKHR *linked =
@@ -54,9 +61,7 @@ static struct object_name name_of_graphics(struct device *device, const VkGraphi
     bool has_stages = parts ? parts->flags & LIBRARY_SHADER_PARTS
                             : !library_count && !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
     struct object_name name = {""};
-    for (uint32_t i = 0; i < library_count; i++)
-        text_list_add(name.text, sizeof(name.text), STAGE_SEPARATOR,
-                      names_get(&device->names, (uint64_t)linked->pLibraries[i]).text);
+    add_libraries(device, &name, linked);
     for (uint32_t i = 0; has_stages && i < info->stageCount; i++)
         add_stage(device, &name, &info->pStages[i]);
     return name;
@@ -100,6 +105,46 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateComputePipelines(VkDevice handle, VkP
     return result;
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR operation,
+                                                                  VkPipelineCache cache, uint32_t count,
+                                                                  const VkRayTracingPipelineCreateInfoKHR *infos,
+                                                                  const VkAllocationCallbacks *allocator,
+                                                                  VkPipeline *pipelines)
+{
+    struct device *device = device_from(handle);
+    VkResult result =
+        device->next.CreateRayTracingPipelinesKHR(handle, operation, cache, count, infos, allocator, pipelines);
+    /* RADV never defers, and the handles of a driver that did would not be there yet. */
+    for (uint32_t i = 0; device->sequencer.can_anchor && result != VK_OPERATION_DEFERRED_KHR && i < count; i++) {
+        if (!pipelines[i])
+            continue;
+        struct object_name name = {""};
+        for (uint32_t stage = 0; stage < infos[i].stageCount; stage++)
+            add_stage(device, &name, &infos[i].pStages[stage]);
+        add_libraries(device, &name, infos[i].pLibraryInfo);
+        set_name(device, (uint64_t)pipelines[i], name.text);
+        ray_pipelines_add(device, pipelines[i], &infos[i]);
+    }
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t count,
+                                                      const struct shader_create_info *infos,
+                                                      const VkAllocationCallbacks *allocator, uint64_t *shaders)
+{
+    struct device *device = device_from(handle);
+    VkResult result = device->next.CreateShadersEXT(handle, count, infos, allocator, shaders);
+    for (uint32_t i = 0; device->sequencer.can_anchor && i < count; i++) {
+        VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, infos[i].code_bytes,
+                                         infos[i].code};
+        struct object_name name = {""};
+        if (infos[i].is_spirv)
+            add_stage(device, &name, &(VkPipelineShaderStageCreateInfo){.pNext = &code, .pName = infos[i].entry_point});
+        set_name(device, shaders[i], name.text);
+    }
+    return result;
+}
+
 VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
                                                      const VkAllocationCallbacks *allocator)
 {
@@ -114,6 +159,7 @@ VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pip
     struct device *device = device_from(handle);
     device->tracer.shader_releases++;
     set_name(device, (uint64_t)pipeline, NULL);
+    ray_pipelines_remove(device, pipeline);
     device->next.DestroyPipeline(handle, pipeline, allocator);
 }
 
@@ -122,6 +168,7 @@ VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderEXT(VkDevice handle, uint64_t shad
 {
     struct device *device = device_from(handle);
     device->tracer.shader_releases++;
+    set_name(device, shader, NULL);
     device->next.DestroyShaderEXT(handle, shader, allocator);
 }
 
@@ -129,7 +176,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                 const VkDebugUtilsObjectNameInfoEXT *info)
 {
     struct device *device = device_from(handle);
-    if (info->objectType == VK_OBJECT_TYPE_PIPELINE || info->objectType == VK_OBJECT_TYPE_SHADER_MODULE)
+    if (info->objectType == VK_OBJECT_TYPE_PIPELINE || info->objectType == VK_OBJECT_TYPE_SHADER_MODULE ||
+        info->objectType == OBJECT_TYPE_SHADER)
         set_name(device, info->objectHandle, info->pObjectName);
     return device->next.SetDebugUtilsObjectNameEXT ? device->next.SetDebugUtilsObjectNameEXT(handle, info) : VK_SUCCESS;
 }
@@ -160,20 +208,3 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_DebugMarkerSetObjectTagEXT(VkDevice handle,
                ? device->next.DebugMarkerSetObjectTagEXT(handle, info)
                : VK_SUCCESS;
 }
-
-static void bind_shaders(struct anchoring *anchoring, uint32_t count, const VkShaderStageFlagBits *stages)
-{
-    for (uint32_t i = 0; i < count; i++)
-        anchoring_bind(anchoring,
-                       stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE
-                                                                : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                       0);
-}
-
-ANCHORED_INTERCEPT(CmdBindPipeline, (VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline),
-                   (commands, point, pipeline),
-                   anchoring_bind(anchoring, point, names_anchor_id(&device->names, (uint64_t)pipeline)), )
-ANCHORED_INTERCEPT(CmdBindShadersEXT,
-                   (VkCommandBuffer commands, uint32_t count, const VkShaderStageFlagBits *stages,
-                    const uint64_t *shaders),
-                   (commands, count, stages, shaders), bind_shaders(anchoring, count, stages), )

@@ -16,6 +16,7 @@ enum anchor_kind {
     ANCHOR_LABELS,        /* The id of a label script. */
     ANCHOR_GRAPHICS_NAME, /* The id of the bound pipeline's name, or 0. */
     ANCHOR_COMPUTE_NAME,
+    ANCHOR_RAY_FUNCTIONS, /* The id of the bound pipeline's array of struct ray_function, or 0. */
     ANCHOR_KIND_COUNT
 };
 
@@ -23,7 +24,7 @@ enum anchor_kind {
 enum anchored_call {
     CALL_NONE,
     /* A run of barriers, each kind taking in those before it. */
-    CALL_FLUSHING_BARRIERS,   /* They run no shader, so the program's dispatches may lie among them. */
+    CALL_FLUSHING_BARRIERS,   /* They run no shader. */
     CALL_DISCARDING_BARRIERS, /* Images change layout only from the undefined one. */
     CALL_ANY_BARRIERS,
     CALL_WAIT_EVENTS,
@@ -62,6 +63,7 @@ enum label_step {
     LABEL_POP = ')',
     LABEL_INSERT = '!',
     LABEL_QUEUE_PUSH = '[', /* Lasts to the end of the command buffer, whatever that pops. */
+    LABEL_API_CALL = '@',   /* A call that did no work. The text is one byte: its enum marker_api plus 1. */
 };
 
 #define LABEL_MAX_BYTES 1024

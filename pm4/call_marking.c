@@ -7,7 +7,7 @@ static const struct call_kind {
     uint8_t event;  /* enum marker_event */
     uint8_t reason; /* enum barrier_reason; 0 where the call's flushes are no barrier. */
 } kinds[CALL_COUNT] = {
-    [CALL_FLUSHING_BARRIERS] = {0, EVENT_BARRIER, BARRIER_FOR_COMMAND},
+    [CALL_FLUSHING_BARRIERS] = {API_BARRIER, EVENT_BARRIER, BARRIER_FOR_COMMAND},
     [CALL_DISCARDING_BARRIERS] = {API_BARRIER, EVENT_BARRIER, BARRIER_FOR_COMMAND},
     [CALL_ANY_BARRIERS] = {API_BARRIER, EVENT_BARRIER, BARRIER_FOR_COMMAND},
     [CALL_WAIT_EVENTS] = {API_WAIT_EVENTS, EVENT_WAIT_EVENTS, BARRIER_FOR_EVENTS},
@@ -48,15 +48,9 @@ static void begin_barrier(struct call_marking *calls, struct pm4_stream *out)
 {
     if (calls->in_barrier)
         return;
-    /* One anchor serves any number of these, so each that the flushes reveal gets its API call here. */
-    bool is_whole_call = calls->call == CALL_FLUSHING_BARRIERS;
     uint32_t words[] = {MARKER_BARRIER_START | FIELD(MARKER_COMMAND_BUFFER_ID, calls->command_buffer_id),
                         kinds[calls->call].reason};
-    if (is_whole_call)
-        emit_api_marker(out, API_BARRIER, false);
     emit_marker(out, words, 2);
-    if (is_whole_call)
-        emit_api_marker(out, API_BARRIER, true);
     calls->in_barrier = true;
     calls->flush_flags = calls->transition_count = calls->last_transition = 0;
 }

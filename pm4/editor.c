@@ -2,12 +2,14 @@
 
 #include "gpu/registers.h"
 #include "pm4/flush.h"
+#include "pm4/userdata.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 #define COPY_RUN_DWORDS 4096 /* Plain packets are copied in runs of about this length. */
 #define CHAIN_ROOM_DWORDS (PM4_IB_PAD_DWORDS + PM4_IB_PACKET_DWORDS)
+#define RETURN_PACKET_DWORDS (4 + PM4_IB_PACKET_DWORDS)
 #define MAX_JUMPS (1u << 20) /* Ends a chain that loops. */
 
 enum packet_role {
@@ -17,6 +19,7 @@ enum packet_role {
     SETS_INSTANCES,
     MAY_BE_ANCHOR,
     MAY_FLUSH,
+    MAY_WRITE_RETURN,
     SKIPS,
     JUMPS,
 };
@@ -33,7 +36,7 @@ static const uint8_t packet_roles[256] = {
     [PM4_CONTEXT_CONTROL] = PLAIN,
     [PM4_INDEX_TYPE] = PLAIN,
     [PM4_STRMOUT_BUFFER_UPDATE] = PLAIN,
-    [PM4_WRITE_DATA] = PLAIN,
+    [PM4_WRITE_DATA] = MAY_WRITE_RETURN,
     [PM4_WAIT_REG_MEM] = PLAIN,
     [PM4_DMA_DATA] = PLAIN,
     [PM4_CONTEXT_REG_RMW] = PLAIN,
@@ -74,7 +77,7 @@ struct edit {
     uint32_t *size_field;  /* Where that piece's size goes: `copy.dwords`, or the chain packet that leads to it. */
     struct pm4_ib copy;
     uint32_t jumps;
-    bool marked;
+    bool marked, has_enabled_counters;
 };
 
 /* Packets that nothing may come between: those that a COND_EXEC counts, draws that share waves (NOT_EOP), and a
@@ -99,6 +102,16 @@ static void begin_piece(struct edit *edit)
     edit->out.dwords = edit->editor->block.dwords;
     edit->out.capacity = edit->editor->block.capacity;
     edit->out.count = 0;
+}
+
+/* Takes what the current piece has used out of the block, so that the next one starts aligned. */
+static void end_piece(struct edit *edit)
+{
+    struct pm4_block *block = &edit->editor->block;
+    uint32_t align_dwords = PM4_IB_ALIGN_BYTES / sizeof(uint32_t);
+    uint32_t used = (edit->out.count + align_dwords - 1) / align_dwords * align_dwords;
+    *edit->size_field |= edit->out.count;
+    *block = (struct pm4_block){block->dwords + used, block->address + used * sizeof(uint32_t), block->capacity - used};
 }
 
 static bool continue_in_new_block(struct edit *edit, uint32_t dwords)
@@ -213,10 +226,21 @@ static inline bool scan_unit(struct edit *edit, const uint32_t *at, const uint32
     return true;
 }
 
+/* Each hardware queue has this switch, and GFX12's preambles clear the one that our start job sets. */
+static void enable_compute_counters(struct edit *edit)
+{
+    bool is_off = edit->out.ring == PM4_RING_COMPUTE || edit->out.generation >= GPU_GFX12;
+    if (!edit->editor->enables_compute_counters || edit->has_enabled_counters || !is_off)
+        return;
+    pm4_set_sh(&edit->out, GFX9_COMPUTE_PERFCOUNT_ENABLE, 1);
+    edit->has_enabled_counters = true;
+}
+
 static inline bool copy_work(struct edit *edit, const uint32_t *begin, const struct unit *unit)
 {
     if (!reserve(edit, unit->end - begin))
         return false;
+    enable_compute_counters(edit);
     marking_before_work(edit->marking, &edit->out, unit->work);
     uint32_t *copy = edit->out.dwords + edit->out.count + (unit->work - begin);
     pm4_emit(&edit->out, begin, unit->end - begin);
@@ -247,18 +271,81 @@ static bool copy_secondary(struct edit *edit, struct pm4_ib ib)
     struct call_marking *calls = &edit->marking->calls;
     enum anchored_call after = call_after_secondary(calls->call);
     call_marking_switch(calls, &edit->out, CALL_NONE);
+    bool in_command_buffer = edit->marking->open;
+    if (in_command_buffer)
+        emit_api_marker(&edit->out, API_EXECUTE_COMMANDS, false);
     if (!copy_chain(edit, ib, 1) || !reserve(edit, 0))
         return false;
+    if (in_command_buffer)
+        emit_api_marker(&edit->out, API_EXECUTE_COMMANDS, true);
     call_marking_switch(calls, &edit->out, edit->marking->open ? after : CALL_NONE);
     return true;
 }
 
-/* Commands that the GPU generates do not exist yet. The graphics ring returns from a call wherever that was made, so
- * the copy can make the same call. */
-static bool is_generated(const struct edit *edit, struct pm4_ib called)
+static struct pm4_ib target_of(const uint32_t *jump)
 {
-    return edit->out.ring == PM4_RING_GRAPHICS &&
-           !edit->editor->read(edit->editor->user, (struct pm4_ib){called.address, 1}, 1);
+    return (struct pm4_ib){pm4_address(&jump[1]), jump[3] & PM4_IB_DWORDS};
+}
+
+static bool is_chain(const uint32_t *packet)
+{
+    return packet[0] == pm4_header(PM4_INDIRECT_BUFFER, 3) && (packet[3] & PM4_IB_CHAIN);
+}
+
+/* Commands that the GPU generates do not exist yet, and lie where it can write. */
+static bool is_generated(const struct edit *edit, struct pm4_ib ib)
+{
+    return !edit->editor->read(edit->editor->user, (struct pm4_ib){ib.address, 1}, 1);
+}
+
+/* A compute ring has no calls. RADV ends the IB by writing a chain packet, the way back, behind the generated commands,
+ * and chaining to them. */
+static bool is_round_trip(const struct edit *edit, const uint32_t *packet, const uint32_t *end)
+{
+    if (edit->out.ring != PM4_RING_COMPUTE || end - packet < RETURN_PACKET_DWORDS + PM4_IB_PACKET_DWORDS ||
+        packet[0] != pm4_header(PM4_WRITE_DATA, RETURN_PACKET_DWORDS - 1) || !is_chain(&packet[4]))
+        return false;
+    const uint32_t *chain = end - PM4_IB_PACKET_DWORDS, *at = packet + RETURN_PACKET_DWORDS;
+    while (at < chain && (*at & (PM4_TYPE | PM4_OPCODE)) == (PM4_TYPE | FIELD(PM4_OPCODE, PM4_NOP)) &&
+           pm4_packet_dwords(*at) <= (size_t)(chain - at))
+        at += pm4_packet_dwords(*at);
+    return at == chain && is_chain(chain) && is_generated(edit, target_of(chain));
+}
+
+static void begin_generated(struct edit *edit)
+{
+    enable_compute_counters(edit);
+    marking_before_generated(edit->marking, &edit->out);
+    edit->marked = true;
+}
+
+/* The graphics ring returns from a call wherever that was made, so the copy can make the same call. */
+static void copy_generated_call(struct edit *edit, const uint32_t *call)
+{
+    begin_generated(edit);
+    pm4_emit(&edit->out, call, PM4_IB_PACKET_DWORDS);
+    PM4_PACKET(&edit->out, PM4_EVENT_WRITE, call[0] & PM4_PREDICATED, PM4_EVENT_THREAD_TRACE_MARKER);
+}
+
+/* The way back leads to the copy's next piece. */
+static bool copy_round_trip(struct edit *edit, const uint32_t *write, const uint32_t *chain)
+{
+    /* The next piece must fit in this block too, up to its first marker. */
+    if (!reserve(edit, PM4_IB_ALIGN_BYTES))
+        return false;
+    begin_generated(edit);
+    uint32_t *way_back = edit->out.dwords + edit->out.count + RETURN_PACKET_DWORDS - PM4_IB_PACKET_DWORDS;
+    pm4_emit(&edit->out, write, RETURN_PACKET_DWORDS);
+    pm4_pad(&edit->out, PM4_IB_PACKET_DWORDS);
+    pm4_emit(&edit->out, chain, PM4_IB_PACKET_DWORDS);
+    end_piece(edit);
+    way_back[1] = edit->editor->block.address;
+    way_back[2] = edit->editor->block.address >> 32;
+    way_back[3] &= ~PM4_IB_DWORDS;
+    edit->size_field = &way_back[3];
+    begin_piece(edit);
+    PM4_PACKET(&edit->out, PM4_EVENT_WRITE, 0, PM4_EVENT_THREAD_TRACE_MARKER);
+    return true;
 }
 
 /* Copies one IB. `next` gets the IB that it chains to, or no dwords. */
@@ -276,6 +363,10 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
         enum packet_role role = packet_roles[FIELD_OF(PM4_OPCODE, at[0])];
         enum anchor_kind anchor = role == MAY_BE_ANCHOR ? anchor_kind(edit, at) : ANCHOR_KIND_COUNT;
         bool flushes = unit.flush_flags && call_marking_wants_flush(&edit->marking->calls, unit.flush_flags);
+        if (role == MAY_WRITE_RETURN && is_round_trip(edit, at, end)) {
+            *next = target_of(&at[4]);
+            return copy_packets(edit, uncopied, at) && copy_round_trip(edit, at, end - PM4_IB_PACKET_DWORDS);
+        }
         if (!unit.work && !flushes && role != JUMPS && anchor == ANCHOR_KIND_COUNT && at - uncopied < COPY_RUN_DWORDS)
             continue;
         if (!copy_packets(edit, uncopied, at))
@@ -294,16 +385,17 @@ static bool copy_ib(struct edit *edit, struct pm4_ib ib, unsigned depth, struct 
             edit->marked |= flushes;
             uncopied = at;
         } else {
-            struct pm4_ib target = {pm4_address(&at[1]), at[3] & PM4_IB_DWORDS};
+            struct pm4_ib target = target_of(at);
             if (at[3] & PM4_IB_CHAIN) {
                 *next = target;
                 return true;
             }
             if (depth > 0)
                 return refuse(edit, "a call inside a call");
+            if (edit->out.ring == PM4_RING_COMPUTE)
+                return refuse(edit, "a call on a compute ring");
             if (is_generated(edit, target)) {
-                edit->marking->counts.unmarked_calls++;
-                uncopied = at;
+                copy_generated_call(edit, at);
             } else if (at[0] & PM4_PREDICATED) {
                 return refuse(edit, "conditional jump");
             } else if (!copy_secondary(edit, target)) {
@@ -340,7 +432,9 @@ static void count_anchors(struct edit *edit, struct pm4_ib ib)
             if (opcode == PM4_COPY_DATA && anchor_kind(edit, at) == ANCHOR_COMMAND_BUFFER_END)
                 counts->anchored_ends += marking_owns(edit->marking, at[2]);
             if (opcode == PM4_INDIRECT_BUFFER && dwords == PM4_IB_PACKET_DWORDS && (at[3] & PM4_IB_CHAIN))
-                ib = (struct pm4_ib){pm4_address(&at[1]), at[3] & PM4_IB_DWORDS};
+                ib = target_of(at);
+            if (is_round_trip(edit, at, at + left))
+                ib = target_of(&at[4]);
             at += dwords;
             left -= dwords;
         }
@@ -369,13 +463,11 @@ enum pm4_edit_result pm4_edit(struct pm4_editor *editor, struct marking *marking
     if (!edit.marked)
         return PM4_NOTHING_TO_MARK;
     marking_end_of_ib(marking, &edit.out);
+    /* Our stop job cannot reach this queue's switch. */
+    if (edit.has_enabled_counters && ring == PM4_RING_COMPUTE)
+        pm4_set_sh(&edit.out, GFX9_COMPUTE_PERFCOUNT_ENABLE, 0);
     pm4_pad(&edit.out, 0);
-    *edit.size_field |= edit.out.count;
+    end_piece(&edit);
     *ib = edit.copy;
-
-    uint32_t align_dwords = PM4_IB_ALIGN_BYTES / sizeof(uint32_t);
-    uint32_t used = (edit.out.count + align_dwords - 1) / align_dwords * align_dwords;
-    editor->block = (struct pm4_block){editor->block.dwords + used, editor->block.address + used * sizeof(uint32_t),
-                                       editor->block.capacity - used};
     return PM4_EDITED;
 }

@@ -28,6 +28,7 @@ struct pm4_editor {
     const char *(*read_script)(void *user, uint32_t id, size_t *size_bytes);
     void *user;
     uint64_t anchor_address;
+    bool enables_compute_counters; /* Streaming counters are running. */
     struct pm4_block block;
     char refusal[96];
 };

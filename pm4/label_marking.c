@@ -29,6 +29,9 @@ void label_marking_step(struct label_marking *labels, struct pm4_stream *out, co
 {
     if (step[0] == LABEL_INSERT) {
         emit_text(out, USER_EVENT_TRIGGER, step + 1);
+    } else if (step[0] == LABEL_API_CALL) {
+        emit_api_marker(out, (uint8_t)(step[1] - 1), false);
+        emit_api_marker(out, (uint8_t)(step[1] - 1), true);
     } else if (step[0] == LABEL_POP) {
         if (labels->depth > labels->queue_depth)
             pop(labels, out);

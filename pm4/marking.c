@@ -51,7 +51,7 @@ void marking_forget(struct marking *marking)
     marking->open = false;
     marking->calls = (struct call_marking){0};
     marking->labels = (struct label_marking){0};
-    marking->name_ids[0] = marking->name_ids[1] = 0;
+    marking->name_ids[0] = marking->name_ids[1] = marking->shaders.ray_functions_id = 0;
 }
 
 static void close_command_buffer(struct marking *marking, struct pm4_stream *out)
@@ -116,6 +116,10 @@ uint32_t marking_anchor(struct marking *marking, struct pm4_stream *out, enum an
     if (kind == ANCHOR_GRAPHICS_NAME || kind == ANCHOR_COMPUTE_NAME) {
         marking->name_ids[kind == ANCHOR_COMPUTE_NAME] = value;
         marking->name_told[kind == ANCHOR_COMPUTE_NAME] = false;
+    }
+    if (kind == ANCHOR_RAY_FUNCTIONS && marking->anchored) {
+        marking->shaders.ray_functions_id = value;
+        marking->shaders.changed[PM4_RING_COMPUTE] = true;
     }
     return kind == ANCHOR_LABELS ? value : 0;
 }
@@ -204,6 +208,18 @@ void marking_after_work(struct marking *marking, struct pm4_stream *out, uint32_
         PM4_PACKET(out, PM4_EVENT_WRITE, copy[0] & PM4_PREDICATED, PM4_EVENT_THREAD_TRACE_MARKER);
     if (marking->work_api)
         emit_api_marker(out, marking->work_api, true);
+}
+
+/* What the commands are, and which shaders they run, is not known before the GPU makes them. */
+void marking_before_generated(struct marking *marking, struct pm4_stream *out)
+{
+    ensure_open(marking, out);
+    call_marking_end_barrier(&marking->calls, out);
+    uint32_t words[] = {MARKER_EVENT | FIELD(MARKER_EVENT_TYPE, EVENT_UNKNOWN), marking->command_buffer_id,
+                        marking->next_event_id++};
+    emit_marker(out, words, 3);
+    marking->counts.events++;
+    marking->counts.unmarked_calls++;
 }
 
 /* An anchored command buffer can go on in the job's next IB. */

@@ -69,6 +69,9 @@ void marking_before_work(struct marking *marking, struct pm4_stream *out, const 
 /* `copy` is the packet in `out`. */
 void marking_after_work(struct marking *marking, struct pm4_stream *out, uint32_t *copy);
 
+/* All the commands that the GPU generates for one call are one event. */
+void marking_before_generated(struct marking *marking, struct pm4_stream *out);
+
 void marking_end_of_ib(struct marking *marking, struct pm4_stream *out);
 
 /* After an IB that goes in unedited, nothing is known of what is open. */

@@ -8,6 +8,7 @@
 #define LDS_UNIT_BYTES 512u
 #define MERGED_SYSTEM_SGPRS 8 /* They come before the user data. */
 #define MAX_USER_SGPRS 32
+#define RAY_TRAVERSAL_PRIORITY 1u
 
 /* MODE of CB_COLOR_CONTROL. */
 enum colour_mode {
@@ -271,6 +272,21 @@ void shader_state_for_dispatch(struct shader_state *state, enum api_stage stage,
     *shaders = (struct shader_set){0};
     bind_stage(state, shaders, STAGE_CS, stage, initiator & GFX10_COMPUTE_DISPATCH_INITIATOR__CS_W32_EN);
     state->changed[PM4_RING_COMPUTE] = false;
+    state->epoch++;
+}
+
+/* The prolog's last user registers are, in RADV 25.0, the tables (2), the traversal shader (2), the launch size (2) and
+ * the stack (1). In 26.1 the traversal shader takes one, before the tables. A pipeline with no such shader writes none.
+ */
+uint32_t shader_state_ray_traversal(const struct shader_state *state)
+{
+    uint32_t count = FIELD_OF(GFX9_COMPUTE_PGM_RSRC2__USER_SGPR, state->sh[sh_index(GFX9_COMPUTE_PGM_RSRC2)].value);
+    if (count < 7)
+        return 0;
+    const struct tracked_register *end = &state->sh[sh_index(GFX9_COMPUTE_USER_DATA_0) + count];
+    /* Only 25.0 has a priority in the low bits; the tables' address is aligned. */
+    const struct tracked_register *low = end[-5].value & RAY_TRAVERSAL_PRIORITY ? &end[-5] : &end[-6];
+    return low->epoch >= state->sh[sh_index(GFX9_COMPUTE_PGM_LO)].epoch ? low->value : 0;
 }
 
 void shader_state_dispatch_size(const struct shader_state *state, const uint32_t *packet, uint32_t size[3])

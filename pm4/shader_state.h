@@ -16,12 +16,13 @@ struct tracked_register {
 struct shader_state {
     const struct gpu_info *info;
     struct tracked_register sh[SHADER_STATE_REGISTERS], context[SHADER_STATE_REGISTERS];
-    uint32_t epoch;  /* Advances at each draw that follows a write to a watched register. */
+    uint32_t epoch;  /* Advances at each draw or dispatch that follows a write to a watched register. */
     bool changed[2]; /* For each enum pm4_ring's kind of work: since shader_state_current last ran. */
     bool watched_sh[SHADER_STATE_REGISTERS], watched_context[SHADER_STATE_REGISTERS];
     uint32_t jump_registers[STAGE_COUNT * SHADER_MAX_PARTS],
         jump_register_count;                    /* Watched for the bound shaders only. */
     struct shader_binding earlier_pixel_shader; /* One that seems to be left over from another pipeline. */
+    uint32_t ray_functions_id;                  /* The value of the last ANCHOR_RAY_FUNCTIONS. */
     bool traces_rays;                           /* For whoever reads the compute shader's code to set. */
 };
 
@@ -41,6 +42,9 @@ uint32_t shader_state_jump_target(struct shader_state *state, enum hardware_stag
 /* For a draw that seemed to have no pixel shader, once its other stages' jumps have been followed: a new prolog can
  * look like a new pipeline, but it leaves the jumps' registers alone. The address is 0 if there is indeed none. */
 struct shader_binding shader_state_pixel_behind_prolog(const struct shader_state *state);
+
+/* The low half of what may be the traversal shader's address, for the ray-tracing prolog that is bound; or 0. */
+uint32_t shader_state_ray_traversal(const struct shader_state *state);
 
 bool shader_state_runs_mesh(const struct shader_state *state);
 bool shader_state_writes_colour(const struct shader_state *state);

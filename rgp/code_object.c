@@ -5,6 +5,7 @@
 
 #include <elf.h>
 #include <msgpack/pack.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The gap between two stages is written out, so stages further apart than this get an object each. */
@@ -15,6 +16,20 @@ static const char *const entry_points[STAGE_COUNT] = {"_amdgpu_hs_main", "_amdgp
                                                       "_amdgpu_ps_main", "_amdgpu_cs_main"};
 static const char *const api_stage_keys[API_STAGE_COUNT] = {NULL,    ".vertex", ".hull",    ".domain", ".geometry",
                                                             ".mesh", ".pixel",  ".compute", ".task"};
+
+/* The names are RADV's, and the subtypes those that RGP knows. */
+static const struct {
+    const char *name, *subtype;
+} ray_functions[RAY_FUNCTION_KIND_COUNT] = {
+    [RAY_FUNCTION_PROLOG] = {NULL, "Unknown"},
+    [RAY_FUNCTION_TRAVERSAL] = {"traversal", "Traversal"},
+    [RAY_FUNCTION_GENERATION] = {"rgen", "RayGeneration"},
+    [RAY_FUNCTION_MISS] = {"miss", "Miss"},
+    [RAY_FUNCTION_CLOSEST_HIT] = {"chit", "ClosestHit"},
+    [RAY_FUNCTION_ANY_HIT] = {"ahit", "AnyHit"},
+    [RAY_FUNCTION_INTERSECTION] = {"intersection", "Intersection"},
+    [RAY_FUNCTION_CALLABLE] = {"call", "Callable"},
+};
 
 enum section {
     SECTION_STRINGS = 1,
@@ -28,6 +43,22 @@ static const char *const section_names[SECTION_COUNT] = {"", ".strtab", ".text",
 static const struct capture_shader *shader_of(const struct code_object *object, unsigned index)
 {
     return &object->pipeline->stages[object->stages[index]];
+}
+
+struct symbol_name {
+    char text[32];
+};
+
+static struct symbol_name entry_point(const struct code_object *object, unsigned index)
+{
+    const struct ray_function *function = &object->pipeline->ray_function;
+    const char *own = ray_functions[function->kind].name;
+    struct symbol_name name;
+    if (function->kind > RAY_FUNCTION_TRAVERSAL)
+        snprintf(name.text, sizeof(name.text), "%s_%u", own, function->stage_index);
+    else
+        snprintf(name.text, sizeof(name.text), "%s", own ? own : entry_points[object->stages[index]]);
+    return name;
 }
 
 static unsigned stages_by_address(const struct capture_pipeline *pipeline, enum hardware_stage *sorted)
@@ -113,6 +144,15 @@ static void pack_api_stages(msgpack_packer *packer, const struct code_object *ob
     }
 }
 
+/* Four entries. */
+static void pack_resources(msgpack_packer *packer, const struct shader_config *config)
+{
+    pack_number(packer, ".sgpr_count", config->sgprs);
+    pack_number(packer, ".vgpr_count", config->vgprs);
+    pack_number(packer, ".scratch_memory_size", config->scratch_bytes_per_wave);
+    pack_number(packer, ".lds_size", config->lds_bytes);
+}
+
 static void pack_hardware_stages(msgpack_packer *packer, const struct code_object *object)
 {
     pack_map(packer, ".hardware_stages", object->stage_count);
@@ -120,13 +160,22 @@ static void pack_hardware_stages(msgpack_packer *packer, const struct code_objec
         const struct shader_config *config = &shader_of(object, i)->binding.config;
         pack_map(packer, hardware_stage_keys[object->stages[i]], 6);
         pack_text(packer, ".entry_point");
-        pack_text(packer, entry_points[object->stages[i]]);
-        pack_number(packer, ".sgpr_count", config->sgprs);
-        pack_number(packer, ".vgpr_count", config->vgprs);
-        pack_number(packer, ".scratch_memory_size", config->scratch_bytes_per_wave);
+        pack_text(packer, entry_point(object, i).text);
         pack_number(packer, ".wavefront_size", config->wave_size);
-        pack_number(packer, ".lds_size", config->lds_bytes);
+        pack_resources(packer, config);
     }
+}
+
+static void pack_ray_function(msgpack_packer *packer, const struct code_object *object)
+{
+    const struct ray_function *function = &object->pipeline->ray_function;
+    pack_map(packer, ".shader_functions", 1);
+    pack_map(packer, entry_point(object, 0).text, 7);
+    pack_number(packer, ".stack_frame_size_in_bytes", function->stack_bytes);
+    pack_text(packer, ".shader_subtype");
+    pack_text(packer, ray_functions[function->kind].subtype);
+    pack_pair(packer, ".api_shader_hash", object->hash, object->hash);
+    pack_resources(packer, &shader_of(object, 0)->binding.config);
 }
 
 static void write_metadata(struct bytes *out, const struct code_object *object)
@@ -137,7 +186,8 @@ static void write_metadata(struct bytes *out, const struct code_object *object)
     pack_pair(&packer, "amdpal.version", 2, 1);
     pack_text(&packer, "amdpal.pipelines");
     msgpack_pack_array(&packer, 1);
-    msgpack_pack_map(&packer, 6);
+    bool traces_rays = object->pipeline->ray_function.kind != RAY_FUNCTION_NONE;
+    msgpack_pack_map(&packer, 6 + traces_rays);
     /* RGP needs these two and uses neither. */
     pack_number(&packer, ".spill_threshold", 0xffff);
     pack_number(&packer, ".user_data_limit", 32);
@@ -146,6 +196,8 @@ static void write_metadata(struct bytes *out, const struct code_object *object)
     pack_pair(&packer, ".internal_pipeline_hash", object->hash, object->hash);
     pack_text(&packer, ".api");
     pack_text(&packer, "Vulkan");
+    if (traces_rays)
+        pack_ray_function(&packer, object);
 }
 
 struct elf {
@@ -187,7 +239,7 @@ static void write_code(struct elf *elf, const struct code_object *object)
         elf->sections[index].sh_name = add_string(elf, section_names[index]);
     for (unsigned i = 0; i < object->stage_count; i++)
         symbols[1 + i] = (Elf64_Sym){
-            .st_name = add_string(elf, entry_points[object->stages[i]]),
+            .st_name = add_string(elf, entry_point(object, i).text),
             .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
             .st_shndx = SECTION_TEXT,
             .st_value = shader_of(object, i)->binding.address - object->base_address,
