@@ -1,6 +1,7 @@
 /* One capture in memory: what the layer gathers, and all that the .rgp file and the summary are made from. */
 #pragma once
 
+#include "common/capture_labels.h"
 #include "common/settings.h"
 #include "gpu/info.h"
 #include "gpu/shader.h"
@@ -65,6 +66,8 @@ struct capture_engine {
     const void *tokens;
     size_t size_bytes;
     bool full;
+    uint32_t detailed_simd_mask;
+    uint32_t swaps; /* Under STREAM: the buffers that were filled. */
 };
 
 struct capture_shader {
@@ -116,7 +119,11 @@ struct capture {
     ARRAY(struct capture_event) events;
     struct capture_calibration calibrations[2];
     uint32_t calibration_count;
-    uint64_t recorded_unarmed; /* Command buffers without anchors. */
+    uint64_t recorded_unarmed;   /* Command buffers without anchors. */
+    uint64_t untraced_cpu_ns[4]; /* The frames or submits just before it. */
+    uint32_t untraced_count;
+    uint64_t slow_frame_ns; /* What SLOWER_THAN_MS judged, or 0. */
+    struct capture_labels labels;
     struct capture_trace trace;
 };
 

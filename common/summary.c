@@ -60,6 +60,11 @@ static void add_subject(struct json_builder *json, const struct capture *capture
     json_add_number(json, range, "first", capture->identity.range.first);
     json_add_number(json, range, "last", capture->identity.range.last);
     json_add_number(json, range, "cpu_ns", capture->end_ns - capture->begin_ns);
+    json_object *untraced = json_add_array(json, range, "untraced_cpu_ns");
+    for (unsigned i = 0; i < capture->untraced_count; i++)
+        json_add_number(json, untraced, NULL, capture->untraced_cpu_ns[i]);
+    if (capture->slow_frame_ns)
+        json_add_number(json, range, "slow_frame_ns", capture->slow_frame_ns);
 
     const struct capture_device *described = capture->device;
     json_object *device = json_add_object(json, json->root, "device");
@@ -119,6 +124,11 @@ static void add_trace(struct json_builder *json, const struct capture *capture)
         json_add_number(json, engine, "index", source->engines[i].index);
         json_add_number(json, engine, "bytes", source->engines[i].size_bytes);
         json_add_number(json, engine, "detailed_unit", source->engines[i].detailed_unit);
+        json_object *simds = json_add_array(json, engine, "detailed_simds");
+        for (uint32_t mask = source->engines[i].detailed_simd_mask; mask; mask &= mask - 1)
+            json_add_number(json, simds, NULL, __builtin_ctz(mask));
+        if (capture->settings->controls.stream)
+            json_add_number(json, engine, "swaps", source->engines[i].swaps);
         json_add_flag(json, engine, "full", source->engines[i].full);
     }
 

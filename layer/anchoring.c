@@ -1,14 +1,13 @@
 #include "layer/anchoring.h"
 
 #include "layer/anchor_buffer.h"
-#include "layer/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool may_anchor(const struct anchoring *anchoring)
 {
-    return anchoring->pass == OUTSIDE_PASS || anchoring->pass == IN_PASS;
+    return !anchoring->is_silent && (anchoring->pass == OUTSIDE_PASS || anchoring->pass == IN_PASS);
 }
 
 static void record(struct anchoring *anchoring, enum anchor_kind kind, uint32_t value)
@@ -22,6 +21,8 @@ static void record(struct anchoring *anchoring, enum anchor_kind kind, uint32_t 
 uint32_t anchoring_keep_text(struct anchoring *anchoring, const char *bytes, size_t size_bytes)
 {
     struct anchor_texts *texts = &anchoring->device->tracer.texts;
+    if (anchoring->is_silent)
+        return 0;
     uint32_t id = ARRAY_RESERVE(&anchoring->own_texts, 1) ? anchor_texts_put(texts, 0, bytes, size_bytes) : 0;
     if (id)
         anchoring->own_texts.items[anchoring->own_texts.count++] = id;
@@ -43,7 +44,7 @@ static uint32_t record_script(struct anchoring *anchoring)
 
 static void add_to_script(struct anchoring *anchoring, enum label_step step, const char *text)
 {
-    if (!label_script_add(&anchoring->script, step, text))
+    if (!anchoring->is_silent && !label_script_add(&anchoring->script, step, text))
         anchoring->device->tracer.texts.lost_some = true;
 }
 
@@ -89,19 +90,31 @@ static void drop_names(struct anchoring *anchoring)
     memset(anchoring->names, 0, sizeof(anchoring->names));
 }
 
-struct anchoring *anchoring_create(struct device *device, VkCommandBuffer commands, bool is_secondary,
-                                   bool continues_pass)
+static struct anchoring *create(struct device *device, VkCommandBuffer commands, bool is_secondary, bool continues_pass,
+                                bool is_silent)
 {
     struct anchoring *anchoring = malloc(sizeof(*anchoring));
     if (!anchoring)
         return NULL;
-    *anchoring = (struct anchoring){.device = device, .commands = commands, .is_secondary = is_secondary};
+    *anchoring = (struct anchoring){
+        .device = device, .commands = commands, .is_secondary = is_secondary, .is_silent = is_silent};
     anchoring->pass = continues_pass ? IN_PASS : OUTSIDE_PASS;
-    anchoring->marks_state_calls = process_get()->settings.state_calls;
     /* The command buffer before may have left a call open. */
     anchoring->call_ended = true;
     settle_if_work_may_follow(anchoring);
     return anchoring;
+}
+
+struct anchoring *anchoring_create(struct device *device, VkCommandBuffer commands, bool is_secondary,
+                                   bool continues_pass)
+{
+    return create(device, commands, is_secondary, continues_pass, false);
+}
+
+struct anchoring *anchoring_create_silent(struct device *device, VkCommandBuffer commands, bool is_secondary,
+                                          bool continues_pass)
+{
+    return create(device, commands, is_secondary, continues_pass, true);
 }
 
 void anchoring_destroy(struct anchoring *anchoring)
@@ -174,7 +187,7 @@ void anchoring_before_dispatch(struct anchoring *anchoring, VkPipelineBindPoint 
 
 void anchoring_state_call(struct anchoring *anchoring, enum marker_api api)
 {
-    if (!anchoring || !anchoring->marks_state_calls)
+    if (!anchoring || anchoring->is_silent || !anchoring->device->can.marks_state_calls)
         return;
     add_to_script(anchoring, LABEL_API_CALL, (char[]){(char)(api + 1), '\0'});
     settle_if_work_may_follow(anchoring);

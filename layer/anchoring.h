@@ -30,7 +30,9 @@ struct anchoring {
     VkCommandBuffer commands;
     bool is_secondary;
     enum pass_state pass;
-    bool marks_state_calls;
+    bool is_silent;            /* It records no anchors, and only follows the passes and labels. */
+    bool holds_wanted_label;   /* The one that LABEL names. */
+    struct label_timer *timer; /* NULL unless its labels are timed. */
     uint32_t compute_name, rays_name, ray_functions; /* What is bound, as ids of texts. */
     uint64_t shader_objects[GRAPHICS_STAGE_SLOTS];
     bool has_acted; /* Until then it may lie between a pass that another command buffer suspends and its resumption. */
@@ -51,6 +53,8 @@ struct anchoring {
 /* NULL when memory runs out. Destroy it once the command buffer can no longer be submitted; that takes NULL. */
 struct anchoring *anchoring_create(struct device *device, VkCommandBuffer commands, bool is_secondary,
                                    bool continues_pass);
+struct anchoring *anchoring_create_silent(struct device *device, VkCommandBuffer commands, bool is_secondary,
+                                          bool continues_pass);
 void anchoring_destroy(struct anchoring *anchoring);
 
 /* The rest take NULL, for a recording without anchors. */

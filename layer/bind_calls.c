@@ -7,7 +7,7 @@
 static void bind_pipeline(struct device *device, struct anchoring *anchoring, VkPipelineBindPoint point,
                           VkPipeline pipeline)
 {
-    if (!anchoring)
+    if (!anchoring || anchoring->is_silent)
         return;
     if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
         anchoring->ray_functions = ray_pipelines_functions_id(device, pipeline);
@@ -29,7 +29,7 @@ static void bind_shaders(struct device *device, struct anchoring *anchoring, uin
                          const VkShaderStageFlagBits *stages, const uint64_t *shaders)
 {
     bool binds_graphics = false;
-    for (uint32_t i = 0; anchoring && i < count; i++) {
+    for (uint32_t i = 0; anchoring && !anchoring->is_silent && i < count; i++) {
         uint64_t shader = shaders ? shaders[i] : 0;
         unsigned slot = ffs(stages[i]) - 1;
         if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {

@@ -9,16 +9,14 @@
 #include <unistd.h>
 
 struct handle_map devices;
+_Atomic bool process_is_exiting;
 
 /* Keeps a device from being destroyed while the exit handler ends its captures. */
 static pthread_mutex_t ending_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int creator_pid;
 
-/* A trace that outlived the process would go on writing into an address space that is gone. */
-static void end_captures_at_exit(void)
+void devices_end_captures(void)
 {
-    if (creator_pid != getpid())
-        return;
     pthread_mutex_lock(&ending_lock);
     for (struct handle_slot *slot = devices.first; slot; slot = slot->next) {
         struct device *device = slot->key ? slot->object : NULL;
@@ -26,6 +24,15 @@ static void end_captures_at_exit(void)
             sequencer_close(&device->sequencer);
     }
     pthread_mutex_unlock(&ending_lock);
+}
+
+/* A trace that outlived the process would go on writing into an address space that is gone. */
+static void end_captures_at_exit(void)
+{
+    process_is_exiting = true;
+    if (creator_pid != getpid())
+        return;
+    devices_end_captures();
     process_report_unreached();
 }
 

@@ -33,6 +33,9 @@ struct device_abilities {
     bool resets_queries_on_host;
     bool writes_anchors;
     bool offers_debug_marker; /* The program has enabled it. */
+    bool marks_state_calls;
+    bool marks_frames;          /* It has enabled VK_EXT_frame_boundary. */
+    uint32_t host_memory_types; /* Visible and coherent. */
 };
 
 struct device {
@@ -60,6 +63,12 @@ struct device {
 };
 
 extern struct handle_map devices;
+
+/* Set at the start of our exit handler. */
+extern _Atomic bool process_is_exiting;
+
+/* Ends the captures of every device, and waits until they are written. */
+void devices_end_captures(void);
 
 /* Takes a device, a queue or a command buffer. */
 static inline struct device *device_from(const void *handle)

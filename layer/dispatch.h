@@ -19,6 +19,9 @@ typedef unsigned long Window, VisualID;
     X(GetPhysicalDeviceProperties2KHR)              \
     X(GetPhysicalDeviceQueueFamilyProperties)       \
     X(GetPhysicalDeviceCalibrateableTimeDomainsEXT) \
+    X(GetPhysicalDeviceMemoryProperties)            \
+    X(GetPhysicalDeviceFeatures2)                   \
+    X(GetPhysicalDeviceFeatures2KHR)                \
     X(CreateXcbSurfaceKHR)                          \
     X(CreateXlibSurfaceKHR)                         \
     X(DestroySurfaceKHR)
@@ -211,6 +214,10 @@ struct shader_create_info {
     X(DestroyBuffer)                        \
     X(GetBufferMemoryRequirements)          \
     X(AllocateMemory)                       \
+    X(MapMemory)                            \
+    X(CreateRenderPass)                     \
+    X(CreateRenderPass2)                    \
+    X(CreateRenderPass2KHR)                 \
     X(FreeMemory)                           \
     X(BindBufferMemory)
 

@@ -20,6 +20,7 @@ enum pm4_opcode {
     PM4_ATOMIC_MEM = 0x1e,
     PM4_SET_PREDICATION = 0x20,
     PM4_COND_EXEC = 0x22,
+    PM4_PRED_EXEC = 0x23,
     PM4_DRAW_INDIRECT = 0x24,
     PM4_DRAW_INDEX_INDIRECT = 0x25,
     PM4_INDEX_BASE = 0x26,
@@ -114,12 +115,19 @@ enum pm4_event {
 #define PM4_COPY_SOURCE 0x0000000fu
 #define PM4_COPY_DESTINATION 0x00000f00u
 #define PM4_COPY_CONFIRM 0x00100000u
+#define PM4_COPY_64_BITS 0x00010000u
+#define PM4_WRITE_ONE_ADDRESS 0x00010000u /* WRITE_DATA has the other fields of COPY_DATA. */
 enum pm4_copy_place {
+    PM4_COPY_REGISTER = 0,
     PM4_COPY_L2 = 2,
     PM4_COPY_PERF = 4,
     PM4_COPY_IMMEDIATE = 5, /* As a source. */
     PM4_COPY_MEMORY = 5,    /* As a destination. */
+    PM4_COPY_CLOCK = 9,
 };
+
+#define PM4_WAIT_ON_MEMORY 0x00000010u
+#define PM4_PRED_EXEC_DIES 0xff000000u
 
 enum pm4_comparison {
     PM4_EQUAL = 3,

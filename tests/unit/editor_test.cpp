@@ -201,7 +201,7 @@ TEST_F(Editor, CallsAndChainsAreFlattened)
 TEST_F(Editor, ACallToGeneratedCommandsStaysAsItIs)
 {
     Dwords call = packet(PM4_INDIRECT_BUFFER, {THIRD, 0, 8}, PM4_PREDICATED);
-    EXPECT_EQ(edit(DRAW + call + DRAW), "markers 2d 46 markers 3f markers 2d 46 markers ");
+    EXPECT_EQ(edit(DRAW + call + DRAW), "markers 2d 46 markers 3f 46 markers 2d 46 markers ");
     EXPECT_EQ(Dwords(copied.begin() + 5, copied.begin() + 9), call);
     EXPECT_EQ(counts.unmarked_calls, 1u);
 }
@@ -213,7 +213,7 @@ TEST_F(Editor, WhatItDoesNotKnowGoesInUnedited)
     EXPECT_EQ(edit(DRAW + Dwords{0x80000000}), "malformed packet");
     EXPECT_EQ(edit(Dwords(DRAW.begin(), DRAW.end() - 1)), "malformed packet");
     EXPECT_THAT(edit(DRAW + jump(THIRD, 8, PM4_IB_CHAIN)), HasSubstr("read-only"));
-    EXPECT_THAT(edit(DISPATCH + jump(THIRD, 8, 0), "navi31", PM4_RING_COMPUTE), HasSubstr("read-only"));
+    EXPECT_THAT(edit(DISPATCH + jump(THIRD, 8, 0), "navi31", PM4_RING_COMPUTE), HasSubstr("compute ring"));
     EXPECT_EQ(edit(packet(PM4_INDIRECT_BUFFER, {SECOND, 0, 4}, PM4_PREDICATED)), "conditional jump");
     EXPECT_EQ(edit(jump(SECOND, 4, 0)), "a call inside a call");
     EXPECT_EQ(edit(packet(PM4_COND_EXEC, {0, 0, 0, 4}) + jump(SECOND, 4, 0)), "conditional jump");
