@@ -3,11 +3,13 @@
 #include <strings.h>
 
 /* Families, revision ranges, cache sizes and quirks: Mesa 26.1.6, amdgpu_asic_addr.h and ac_gpu_info.c.
- * The range of Vega 20 stops short of the CDNA chips of its family, which no Vulkan driver offers. */
+ * The range of Vega 20 stops short of the CDNA chips of its family, which no Vulkan driver offers. Of those only MI300
+ * is listed, for its streams: Linux 6.12, soc15.c, and aqlprofile. */
 const struct gpu_chip gpu_chips[] = {
     {"VEGA10", "gfx900", GPU_GFX9, 0x8d, 0x01, 0x13, 4, 16, .l2_kib_per_block = 256},
     {"VEGA12", "gfx904", GPU_GFX9, 0x8d, 0x14, 0x27, 4, 5, .l2_kib_per_block = 256},
     {"VEGA20", "gfx906", GPU_GFX9, 0x8d, 0x28, 0x30, 4, 16, .l2_kib_per_block = 256},
+    {"MI300", "gfx942", GPU_GFX9, 0x8d, 0x46, 0x4f, 4, 10, .l2_kib_per_block = 256, .dies = 8},
     {"RAVEN", "gfx902", GPU_GFX9, 0x8e, 0x01, 0x80, 1, 11, .l2_kib_per_block = 256},
     {"RAVEN2", "gfx909", GPU_GFX9, 0x8e, 0x81, 0x8f, 1, 3, .l2_kib_per_block = 64},
     {"RENOIR", "gfx90c", GPU_GFX9, 0x8e, 0x91, 0xfe, 1, 8, .l2_kib_per_block = 256},

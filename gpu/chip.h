@@ -18,6 +18,7 @@ struct gpu_chip {
     uint8_t mall_mib_per_block;
     bool finish_needs_every_rb;
     bool large_vgpr_file;
+    uint8_t dies; /* XCCs, each with `engines` of its own, in a chip that only computes. 0 for any other. */
 };
 
 extern const struct gpu_chip gpu_chips[];
