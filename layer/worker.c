@@ -1,34 +1,10 @@
 #include "layer/worker.h"
 
-#include "common/clock.h"
-
-#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #define WORKER_NICENESS 10
-
-bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(thread, NULL, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started)
-        pthread_setname_np(*thread, name);
-    return started;
-}
-
-bool thread_join(pthread_t thread, uint64_t timeout_ns)
-{
-    struct timespec deadline = clock_wall_deadline(timeout_ns);
-    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
-        return true;
-    pthread_detach(thread);
-    return false;
-}
 
 static void *run_tasks(void *argument)
 {

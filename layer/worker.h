@@ -1,9 +1,7 @@
 /* The thread that does a device's slow work, one task after another. It starts with its first task. */
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "common/thread.h"
 
 struct task {
     void (*run)(void *argument);
@@ -18,12 +16,6 @@ struct worker {
     pthread_t thread;
     bool started, stopping;
 };
-
-/* A thread of ours takes none of the program's signals. */
-bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
-
-/* False when the time runs out. The thread is then left to itself, and what it uses must not be freed. */
-bool thread_join(pthread_t thread, uint64_t timeout_ns);
 
 void worker_init(struct worker *worker);
 
