@@ -6,4 +6,4 @@ target_link_libraries(VkLayer_sqtt_capture PRIVATE amdgpu rgp_writer Vulkan::Hea
 target_link_options(VkLayer_sqtt_capture PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--as-needed
     LINKER:--no-undefined)
-install(TARGETS VkLayer_sqtt_capture LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS VkLayer_sqtt_capture LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT layer)
