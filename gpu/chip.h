@@ -13,8 +13,9 @@ struct gpu_chip {
     enum gpu_generation generation;
     uint8_t family;
     uint8_t first_revision, last_revision;
-    uint8_t engines, cus_per_array; /* Of the whole die. Only for showing streams: a capture asks the kernel. */
-    uint16_t l2_kib_per_block;      /* 0: the kernel reports the cache sizes. */
+    /* Of the whole die. Only for showing streams, which on GFX9 need no L2 blocks: a capture asks the kernel. */
+    uint8_t engines, arrays_per_engine, cus_per_array, l2_blocks;
+    uint16_t l2_kib_per_block; /* 0: the kernel reports the cache sizes. */
     uint8_t mall_mib_per_block;
     bool finish_needs_every_rb;
     bool large_vgpr_file;

@@ -107,10 +107,12 @@ void gpu_info_init_nominal(struct gpu_info *info, const struct gpu_chip *chip)
         .gfx_ip_major = ip_versions[chip->generation].major,
         .gfx_ip_minor = ip_versions[chip->generation].minor,
         .num_shader_engines = chip->engines,
-        .num_shader_arrays_per_engine = 1,
+        .num_shader_arrays_per_engine = chip->arrays_per_engine,
+        .num_tcc_blocks = chip->l2_blocks,
     };
     for (unsigned engine = 0; engine < chip->engines; engine++)
-        report.cu_bitmap[engine % 4][engine / 4 * 2] = (1u << chip->cus_per_array) - 1;
+        for (unsigned array = 0; array < chip->arrays_per_engine; array++)
+            report.cu_bitmap[engine % 4][engine / 4 * 2 + array] = (1u << chip->cus_per_array) - 1;
     gpu_info_init(info, &report);
 }
 

@@ -26,7 +26,7 @@ static Words radv_sequence(const Words &job, bool is_start)
         begin = *at == "event 10" ? at : begin;
     for (auto at = begin; at != job.end(); ++at) {
         std::string line = comparable(*at);
-        /* Streaming counters: their controls and start and stop events. */
+        /* The streaming counters' controls and events, which tests/counters compares. */
         if (matches(line, "^reg (36020|0b82c|36780) |^event 1[78]"))
             continue;
         kept.push_back(line);
@@ -109,7 +109,7 @@ TEST_P(LiveRadv, StartsStopsAndDescribesTheDeviceAsWeDo)
 {
     RgpCapture theirs(trace_with_radv(DRAWS).out);
     Words start = job_with(effects(), "event 33"), stop = job_with(effects(), "event 34");
-    capture(DRAWS, {"FRAMES=4"});
+    capture(DRAWS, {"FRAMES=4", "COUNTERS=none"});
     expect_same_sequences(effects(), start, stop);
     expect_same_description(RgpCapture(rgp_bytes()), theirs, true);
 }
@@ -120,7 +120,7 @@ TEST_P(LiveRadv, MasksInstructionTokensAsWeDo)
         GTEST_SKIP() << "RADV cannot turn instruction tokens off on GFX9";
     trace_with_radv(DRAWS, {"RADV_THREAD_TRACE_INSTRUCTION_TIMING=false"});
     Words start = job_with(effects(), "event 33"), stop = job_with(effects(), "event 34");
-    capture(DRAWS, {"FRAMES=4", "DETAIL=waves"});
+    capture(DRAWS, {"FRAMES=4", "COUNTERS=none", "DETAIL=waves"});
     expect_same_sequences(effects(), start, stop);
 }
 
@@ -135,7 +135,7 @@ TEST_P(RecordedRadv, StartsStopsAndDescribesTheDeviceAsWeDo)
 {
     SKIP_WITHOUT_REFERENCE();
     std::string recording = REFERENCE_DIR "/radv/" + machine.chip;
-    capture(DRAWS, {"FRAMES=4"});
+    capture(DRAWS, {"FRAMES=4", "COUNTERS=none"});
     expect_same_sequences(effects(), lines_of(read_file(recording + "/start.txt")),
                           lines_of(read_file(recording + "/stop.txt")));
     /* The stub kernel of the recordings had no clock sensors. */
