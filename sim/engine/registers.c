@@ -3,6 +3,7 @@
 #include "gpu/field.h"
 #include "gpu/registers.h"
 #include "sim/engine/recorder.h"
+#include "sim/engine/spm.h"
 #include "sim/engine/trace.h"
 
 #define BROADCAST_ALL                                                                      \
@@ -47,7 +48,7 @@ static void check_cam_reset(const struct stream *stream, const struct register_w
     /* RADV 22.3 sets the predicate bit by mistake. */
     bool excused = write->predicated && settings.radv_trace_mode;
     if (stream->ip == IP_GFX && settings.chip->generation >= SIM_GFX10 && !write->resets_cam && !excused &&
-        (is_userdata(write->address) || trace_owns_register(write->address)))
+        (is_userdata(write->address) || trace_owns_register(write->address) || spm_needs_cam_reset(write->address)))
         stream_violation(stream, "the CAM-reset bit is missing on a graphics ring, for register %05x", write->address);
 }
 
@@ -83,6 +84,8 @@ void registers_write(struct stream *stream, struct register_write write)
         trace_write_register(stream, write.address, write.value);
     else if (write.address == GFX9_COMPUTE_THREAD_TRACE_ENABLE && stream->ip == IP_COMPUTE)
         trace_set_compute_enable(stream, write.value & 1);
+    else if (write.address >= SPM_FIRST_REGISTER)
+        spm_write_register(stream, write.address, write.value, grbm_index);
 }
 
 uint32_t registers_read(const struct stream *stream, uint32_t address)
