@@ -154,6 +154,40 @@ struct rgp_sqtt_data {
 };
 static_assert(sizeof(struct rgp_sqtt_data) == 8, "");
 
+/* The raw counters, version 2. Then come the timestamps, the records and the values. */
+struct rgp_spm {
+    uint32_t flags, preamble_bytes, sample_count, record_count, record_bytes, interval_clocks;
+};
+static_assert(sizeof(struct rgp_spm) == 24, "");
+
+/* `offset` counts from the first timestamp. */
+struct rgp_spm_record {
+    uint32_t block, instance, event, offset, value_bytes;
+};
+static_assert(sizeof(struct rgp_spm_record) == 20, "");
+
+/* Version 1, from Mesa 22.3.6, whose values all have 16 bits. */
+struct rgp_spm_1 {
+    uint32_t flags, sample_count, record_count, interval_clocks;
+};
+
+struct rgp_spm_record_1 {
+    uint32_t block, instance, offset, event;
+};
+
+/* The derived counters. Then come the timestamps, the groups, the counters and their parts, and last the doubles of
+ * each counter and of each part. */
+struct rgp_derived_spm {
+    uint32_t preamble_bytes, flags, sample_count, group_count, counter_count, part_count, interval_clocks;
+};
+static_assert(sizeof(struct rgp_derived_spm) == 28, "");
+
+/* A group, a counter or a part. Its own fields follow; from `text_offset` on, its texts and its members' numbers. */
+struct rgp_derived_entry {
+    uint32_t size_bytes, text_offset, name_bytes, description_bytes;
+};
+static_assert(sizeof(struct rgp_derived_entry) == 16, "");
+
 /* How the format numbers a generation. The ELF machine is that of one chip of the generation, as RADV has it. */
 struct rgp_generation {
     uint32_t gfxip_level, sqtt_version, elf_machine;

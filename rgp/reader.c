@@ -171,6 +171,13 @@ static bool read_stream_data(struct reader *reader)
     return take(reader, NULL, data.size_bytes) && at_end(reader);
 }
 
+static bool read_counters(struct reader *reader)
+{
+    const char *wrong = (reader->type == RGP_CHUNK_SPM ? rgp_read_raw_counters : rgp_read_derived_counters)(
+        &reader->file->counters, reader->data + reader->begin, reader->end - reader->begin);
+    return !wrong || fault(reader, "%s", wrong);
+}
+
 static bool read_chunk_body(struct reader *reader)
 {
     struct rgp_file *file = reader->file;
@@ -196,6 +203,9 @@ static bool read_chunk_body(struct reader *reader)
         return read_stream_desc(reader);
     case RGP_CHUNK_SQTT_DATA:
         return read_stream_data(reader);
+    case RGP_CHUNK_SPM:
+    case RGP_CHUNK_DERIVED_SPM:
+        return read_counters(reader);
     default:
         return chunk_names[reader->type] || fault(reader, "no such type");
     }
@@ -329,4 +339,5 @@ void rgp_file_finish(struct rgp_file *file)
     free(file->queue_events.items);
     free(file->calibrations.items);
     free(file->streams.items);
+    rgp_counters_finish(&file->counters);
 }

@@ -3,6 +3,7 @@
 
 #include "common/array.h"
 #include "common/problem.h"
+#include "rgp/counter_reader.h"
 #include "rgp/format.h"
 
 struct rgp_shader {
@@ -37,6 +38,7 @@ struct rgp_file {
     ARRAY(struct rgp_queue_event) queue_events;
     ARRAY(struct rgp_clock_calibration) calibrations;
     ARRAY(struct rgp_stream) streams;
+    struct rgp_counters counters;
 };
 
 /* The problem names the chunk and the offset at fault. Call rgp_file_finish whatever the result. */
