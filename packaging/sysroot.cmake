@@ -16,5 +16,5 @@ set(ENV{PKG_CONFIG_LIBDIR}
 file(GLOB gcc_support ${SQTT_SYSROOT}/usr/lib/gcc/*/*)
 set(CMAKE_C_FLAGS_INIT "-B\"${gcc_support}\" -B\"${SQTT_SYSROOT}/usr/lib/${SQTT_TRIPLET}\"")
 if(SQTT_TRIPLET STREQUAL i386-linux-gnu)
-    string(APPEND CMAKE_C_FLAGS_INIT " -m32 -msse2 -mfpmath=sse")
+    string(APPEND CMAKE_C_FLAGS_INIT " -m32 -msse2 -mfpmath=sse -Wno-psabi")
 endif()
