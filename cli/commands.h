@@ -10,6 +10,7 @@
 int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_counters(int argc, char **argv);
 int command_pm4(int argc, char **argv);
 
 /* Prints the message and where to find help. Returns EXIT_USAGE. */

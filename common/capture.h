@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/capture_labels.h"
+#include "common/counters.h"
 #include "common/settings.h"
 #include "gpu/info.h"
 #include "gpu/shader.h"
@@ -106,6 +107,7 @@ struct capture_trace {
     const struct capture_gap *unedited_ibs;
     size_t unedited_reason_count;
     bool lost_texts;
+    const struct capture_counters *counters; /* NULL without any. */
 };
 
 struct capture {

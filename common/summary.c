@@ -132,6 +132,8 @@ static void add_trace(struct json_builder *json, const struct capture *capture)
         json_add_flag(json, engine, "full", source->engines[i].full);
     }
 
+    capture_counters_summarize(json, trace, source->counters);
+
     json_object *without_code = json_add_array(json, trace, "pipelines_without_code");
     for (size_t i = 0; i < source->pipeline_count; i++) {
         if (!source->pipelines[i].missing_code_reason)
