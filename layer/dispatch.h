@@ -7,6 +7,10 @@
 
 #include <vulkan/vulkan_xcb.h>
 
+struct wl_display;
+struct wl_surface;
+#include <vulkan/vulkan_wayland.h>
+
 /* Xlib's names, without its headers. */
 typedef struct _XDisplay Display;
 typedef unsigned long Window, VisualID;
@@ -24,6 +28,7 @@ typedef unsigned long Window, VisualID;
     X(GetPhysicalDeviceFeatures2KHR)                \
     X(CreateXcbSurfaceKHR)                          \
     X(CreateXlibSurfaceKHR)                         \
+    X(CreateWaylandSurfaceKHR)                      \
     X(DestroySurfaceKHR)
 
 #define COMMAND_BUFFER_INTERCEPTS(X) \
