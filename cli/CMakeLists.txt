@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(sqtt ${sources})
-file(RELATIVE_PATH manifests ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/explicit_layer.d)
-target_compile_definitions(sqtt PRIVATE MANIFESTS_FROM_BINARY="${manifests}")
+file(RELATIVE_PATH data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+target_compile_definitions(sqtt PRIVATE DATA_FROM_BINARY="${data}" MANIFESTS_FROM_BINARY="${data}/vulkan/explicit_layer.d")
 target_link_libraries(sqtt PRIVATE analysis spm)
 install(TARGETS sqtt)

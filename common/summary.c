@@ -3,16 +3,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool is_simulated(const struct capture_device *device)
+bool kernel_driver_is_simulated(const char *description)
 {
-    return strstr(device->kernel_driver, "simulated") != NULL;
+    return strstr(description, "simulated") != NULL;
 }
 
 static void add_notes(struct json_builder *json, const struct capture *capture)
 {
     const struct capture_trace *trace = &capture->trace;
     json_object *notes = json_add_array(json, json->root, "notes");
-    if (is_simulated(capture->device))
+    if (kernel_driver_is_simulated(capture->device->kernel_driver))
         json_add_text(json, notes, NULL, "The device is simulated: nothing here measures a GPU.");
     ARRAY_FOR_EACH (mistake, &capture->settings->mistakes)
         json_add_text(json, notes, NULL, "%s; %s.", mistake->reason, mistake->remedy);
@@ -70,7 +70,7 @@ static void add_subject(struct json_builder *json, const struct capture *capture
     json_object *device = json_add_object(json, json->root, "device");
     json_add_text(json, device, "name", "%s", described->name);
     json_add_text(json, device, "driver", "%s", described->driver);
-    json_add_flag(json, device, "simulated", is_simulated(described));
+    json_add_flag(json, device, "simulated", kernel_driver_is_simulated(described->kernel_driver));
     if (described->kernel_driver[0])
         json_add_text(json, device, "kernel_driver", "%s", described->kernel_driver);
     if (described->gpu.chip) {

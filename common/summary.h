@@ -12,3 +12,6 @@ json_object *summary_add_queue(struct json_builder *json, json_object *queues, e
 
 /* `rgp_bytes` is 0 when no .rgp file was written. */
 void summary_build(struct json_builder *json, const struct capture *capture, uint64_t rgp_bytes);
+
+/* By the description in its DRM version. */
+bool kernel_driver_is_simulated(const char *description);
