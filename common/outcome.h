@@ -1,10 +1,12 @@
-/* How layers tell `sqtt run` what happened: each appends one byte for each outcome to the file that it names. */
+/* How layers tell `sqtt run` what happened: each appends a line for each outcome, its letter and the pid, to the
+ * file that it names. Each also holds a read lock on that file for as long as its process lives. */
 #pragma once
 
 #define OUTCOME_VARIABLE "VK_SQTT_CAPTURE_OUTCOMES"
 
 enum outcome {
     OUTCOME_LOADED = 'L',
+    OUTCOME_FILTERED = 'P', /* Loaded, but PROCESS names another program. */
     OUTCOME_AS_ASKED = 'A',
     OUTCOME_TRUNCATED = 'T',
     OUTCOME_FAILED = 'F',

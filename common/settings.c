@@ -162,8 +162,16 @@ void settings_offer(struct settings *settings, const char *shown, const char *na
         return;
     if (setting ? settings_set(settings, setting, value, &cause) : name_nearest(shown, name, &cause))
         return;
-    problem_set(&mistake, "%.140s=%.60s: %.300s", shown, value, cause.reason);
+    problem_set(&mistake, "%.240s=%.60s: %.200s", shown, value, cause.reason);
     problem_advise(&mistake, "%s", cause.remedy);
+    (void)ARRAY_PUSH(&settings->mistakes, mistake);
+}
+
+void settings_add_mistake(struct settings *settings, const char *shown, const char *reason)
+{
+    struct problem mistake;
+    problem_set(&mistake, "%.300s: %.200s", shown, reason);
+    problem_advise(&mistake, "ignoring it");
     (void)ARRAY_PUSH(&settings->mistakes, mistake);
 }
 

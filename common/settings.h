@@ -92,5 +92,8 @@ bool settings_given(const struct settings *settings, const char *name);
 /* Sets one that no earlier source has given. A bad value or an unknown name goes to `mistakes`, as `shown`=`value`. */
 void settings_offer(struct settings *settings, const char *shown, const char *name, const char *value);
 
+/* For something that is ignored. */
+void settings_add_mistake(struct settings *settings, const char *shown, const char *reason);
+
 /* Offers every variable with our prefix. */
 void settings_read_environment(struct settings *settings, char *const *environment);

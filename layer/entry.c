@@ -1,5 +1,6 @@
 /* How the loader finds our calls. Any name that is not listed here goes straight to what is below. */
 #include "layer/device.h"
+#include "layer/engine_calls.h"
 #include "layer/process.h"
 
 #include <string.h>
@@ -45,6 +46,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice
         return lifetime;
     const struct device *device = device_from(handle);
     PFN_vkVoidFunction offered = device->can.offers_debug_marker ? FIND(debug_marker_calls, name) : NULL;
+    if (!offered && !process_get()->disabled)
+        offered = engine_call_named(name);
     return offered ? offered : choose(FIND(device_calls, name), device->next.GetDeviceProcAddr(handle, name));
 }
 

@@ -1,162 +1,150 @@
 #include "layer/hotkey.h"
 
-#include "common/clock.h"
 #include "common/log.h"
+#include "layer/hotkey_wayland.h"
+#include "layer/hotkey_x11.h"
 #include "layer/process.h"
-#include "layer/worker.h"
-#include "layer/x11.h"
+#include "layer/request_queue.h"
+#include "layer/watcher.h"
 
-#include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-#define KEYCODES 256
-
-struct window {
-    const void *owner;
-    uint64_t surface;
-    xcb_window_t id;
-};
-
-/* `listener_lock` is held across starting and stopping the thread, which takes only `windows_lock`. */
+/* `listener_lock` guards both listeners. X11's thread takes only `windows_lock`; a change to the list takes both. */
 static pthread_mutex_t listener_lock = PTHREAD_MUTEX_INITIALIZER, windows_lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct window) windows;
-static pthread_t listener;
-static int stop_fd = -1;
-static atomic_bool pressed, had_window;
+static struct watcher x11_watcher;
+static _Atomic(struct wl_display *) wayland_display;
+static atomic_bool had_window;
 
-static void announce(struct problem *problem)
+void hotkey_announce(const struct problem *obstacle)
 {
+    static const char *const other_triggers[] = {"FRAMES", "SUBMITS", "LABEL", "SLOWER_THAN_MS", "TRIGGER_FILE"};
     static atomic_flag announced = ATOMIC_FLAG_INIT;
     const struct settings *settings = &process_get()->settings;
-    /* A harness that names its frames is not waiting for a key. */
-    bool other_trigger = settings->ranges[UNIT_FRAME].count || settings->ranges[UNIT_SUBMIT].count;
-    if (!other_trigger)
-        problem_advise(problem, "set " SETTING_PREFIX "FRAMES instead");
-    if (!atomic_flag_test_and_set(&announced))
-        log_problem(other_trigger && !settings_given(settings, "HOTKEY") ? LOG_DEBUG : LOG_WARNING,
-                    "the hotkey cannot work", problem);
+    /* A harness that has set another trigger is not waiting for a key. */
+    bool awaited = true;
+    for (size_t i = 0; i < ARRAY_LENGTH(other_triggers); i++)
+        awaited = awaited && !settings_given(settings, other_triggers[i]);
+    if (settings->hotkey.keysym && !atomic_flag_test_and_set(&announced))
+        log_line(awaited || settings_given(settings, "HOTKEY") ? LOG_WARNING : LOG_DEBUG,
+                 "the hotkey cannot work: %s; use `sqtt trigger`, or set " SETTING_PREFIX "TRIGGER_FILE",
+                 obstacle->reason);
 }
 
-static bool program_has_focus(const struct x11 *x11)
+void hotkey_pressed(void)
 {
-    for (size_t i = 0;; i++) {
-        pthread_mutex_lock(&windows_lock);
-        xcb_window_t window = i < windows.count ? windows.items[i].id : XCB_NONE;
-        pthread_mutex_unlock(&windows_lock);
-        if (!window)
-            return false;
-        if (x11_has_focus(x11, window))
-            return true;
-    }
+    static const struct request_source source = {"a hotkey press", .one_at_a_time = true};
+    request_add(&source, (struct trigger_question){UNIT_FRAME, 1}, NULL, -1);
 }
 
-/* Modifiers come from the events themselves: by the time that we could ask the server, a tap is over. */
-static bool completes_chord(const struct x11 *x11, const bool down[KEYCODES], uint32_t keycode)
+uint32_t hotkey_x11_window(size_t index)
 {
-    struct chord chord = process_get()->settings.hotkey;
-    unsigned count;
-    const xcb_keysym_t *symbols = x11_symbols_of(x11, keycode, &count);
-    while (count && symbols[count - 1] != chord.keysym)
-        count--;
-    if (!count)
-        return false;
-
-    uint32_t modifiers = 0;
-    for (uint32_t key = 0; key < KEYCODES; key++) {
-        symbols = x11_symbols_of(x11, key, &count);
-        if (down[key] && count)
-            modifiers |= chord_modifier_of(symbols[0]);
-    }
-    return modifiers == chord.modifiers;
+    uint32_t id = 0;
+    pthread_mutex_lock(&windows_lock);
+    ARRAY_FOR_EACH (window, &windows)
+        if (window->x11_id && index-- == 0)
+            id = window->x11_id;
+    pthread_mutex_unlock(&windows_lock);
+    return id;
 }
 
-static void handle_event(struct x11 *x11, bool down[KEYCODES], const xcb_generic_event_t *event)
+/* A program has one Wayland connection as a rule, so only the oldest is heard. */
+static void match_listeners_to_windows(bool wayland_is_alive)
 {
-    if ((event->response_type & 0x7f) == XCB_MAPPING_NOTIFY)
-        x11_read_keymap(x11);
-    const xcb_input_raw_key_press_event_t *key = (const void *)event;
-    if (event->response_type != XCB_GE_GENERIC || key->detail >= KEYCODES)
+    if (!hotkey_x11_window(0))
+        watcher_stop(&x11_watcher);
+    else if (!x11_watcher.running && !watcher_start(&x11_watcher, "sqtt-hotkey", hotkey_x11_listen))
+        hotkey_announce(&(struct problem){.reason = "its thread cannot be started"});
+
+    struct wl_display *wanted = NULL;
+    ARRAY_FOR_EACH (window, &windows)
+        if (!wanted || (wayland_display && window->wayland_display == wayland_display))
+            wanted = window->wayland_display;
+    if (wanted == wayland_display)
         return;
-    bool repeated = down[key->detail];
-    down[key->detail] = key->event_type == XCB_INPUT_RAW_KEY_PRESS;
-    if (down[key->detail] && !repeated && completes_chord(x11, down, key->detail) && program_has_focus(x11) &&
-        atomic_exchange(&pressed, true))
-        log_line(LOG_WARNING, "hotkey press skipped: the one before it is still waiting");
+    if (wayland_display)
+        hotkey_wayland_stop(wayland_is_alive);
+    wayland_display = wanted && hotkey_wayland_start(wanted) ? wanted : NULL;
 }
 
-static void *listen_for_keys(void *argument)
+static void forget_after_fork(void)
 {
-    struct x11 x11;
-    struct problem problem;
-    if (x11_init(&x11, &problem)) {
-        log_line(LOG_DEBUG, "listening for the hotkey");
-        bool down[KEYCODES] = {0};
-        struct pollfd inputs[] = {{(int)(intptr_t)argument, POLLIN, 0},
-                                  {x11.xcb_get_file_descriptor(x11.connection), POLLIN, 0}};
-        do {
-            for (xcb_generic_event_t *event; (event = x11.xcb_poll_for_event(x11.connection)); free(event))
-                handle_event(&x11, down, event);
-        } while (!x11.xcb_connection_has_error(x11.connection) && poll(inputs, 2, -1) != 0 && !inputs[0].revents);
-    } else {
-        announce(&problem);
-    }
-    x11_finish(&x11);
-    return NULL;
+    listener_lock = windows_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    windows.count = 0;
+    wayland_display = NULL;
+    watcher_forget_after_fork(&x11_watcher);
 }
 
-static bool start_listener(void)
+static void watch_forks(void)
 {
-    stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (stop_fd >= 0 && !thread_start(&listener, "sqtt-hotkey", listen_for_keys, (void *)(intptr_t)stop_fd)) {
-        close(stop_fd);
-        stop_fd = -1;
-    }
-    return stop_fd >= 0;
+    pthread_atfork(NULL, NULL, forget_after_fork);
 }
 
-void hotkey_add_window(const void *owner, uint64_t surface, uint32_t window)
+void hotkey_add_window(struct window window)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    had_window = true;
     if (!process_get()->settings.hotkey.keysym)
         return;
-    had_window = true;
+    pthread_once(&once, watch_forks);
     pthread_mutex_lock(&listener_lock);
     pthread_mutex_lock(&windows_lock);
-    bool added = ARRAY_PUSH(&windows, (struct window){owner, surface, window});
+    bool added = ARRAY_PUSH(&windows, window);
     pthread_mutex_unlock(&windows_lock);
-    if (!added || (stop_fd < 0 && !start_listener()))
-        announce(&(struct problem){.reason = "its thread cannot be started"});
+    if (added)
+        match_listeners_to_windows(true);
+    else
+        hotkey_announce(&(struct problem){.reason = "out of memory"});
     pthread_mutex_unlock(&listener_lock);
 }
 
 void hotkey_remove_windows(const void *owner, uint64_t surface)
 {
+    if (!had_window)
+        return;
     pthread_mutex_lock(&listener_lock);
     pthread_mutex_lock(&windows_lock);
     for (size_t i = windows.count; i--;)
         if (windows.items[i].owner == owner && (!surface || windows.items[i].surface == surface))
             windows.items[i] = windows.items[--windows.count];
-    bool none_left = !windows.count;
     pthread_mutex_unlock(&windows_lock);
-    if (none_left && stop_fd >= 0) {
-        eventfd_write(stop_fd, 1);
-        /* A thread that hangs on the server keeps its descriptor, and ends when the server answers. */
-        if (thread_join(listener, NS_PER_SECOND))
-            close(stop_fd);
-        stop_fd = -1;
-    }
+    /* A program that leaves a surface behind may have closed its display already. */
+    match_listeners_to_windows(surface != 0);
     pthread_mutex_unlock(&listener_lock);
 }
 
-bool hotkey_take(void)
+void hotkey_poll(void)
 {
-    return pressed && atomic_exchange(&pressed, false);
+    if (!wayland_display || pthread_mutex_trylock(&listener_lock) != 0)
+        return;
+    if (wayland_display)
+        hotkey_wayland_poll();
+    pthread_mutex_unlock(&listener_lock);
 }
 
 void hotkey_check_window(void)
 {
-    if (process_get()->settings.hotkey.keysym && !had_window)
-        announce(&(struct problem){.reason = "the program has no X11 window"});
+    if (!had_window)
+        hotkey_announce(&(struct problem){.reason = "the program has no X11 or Wayland window"});
+}
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+void hotkey_check_display(void)
+{
+    if (!had_window && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY"))
+        hotkey_announce(&(struct problem){.reason = "there is no display"});
+}
+
+bool hotkey_take(void)
+{
+    struct request *request = request_take(NULL, UNIT_FRAME);
+    if (request)
+        request_answer(request, OUTCOME_AS_ASKED, NULL, NULL);
+    return request;
 }

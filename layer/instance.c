@@ -1,8 +1,10 @@
 #include "layer/instance.h"
 
+#include "layer/device.h"
 #include "layer/extension_list.h"
 #include "layer/hotkey.h"
 #include "layer/process.h"
+#include "layer/request_queue.h"
 
 #include <stdlib.h>
 
@@ -11,6 +13,14 @@ static struct handle_map instances;
 struct instance *instance_from(const void *handle)
 {
     return handle_map_find(&instances, handle);
+}
+
+static bool has_device(void)
+{
+    for (const struct handle_slot *slot = devices.first; slot; slot = slot->next)
+        if (slot->object)
+            return true;
+    return false;
 }
 
 static VkResult create_below(struct instance *instance, const VkInstanceCreateInfo *original,
@@ -43,6 +53,7 @@ static VkResult create_below(struct instance *instance, const VkInstanceCreateIn
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreateInfo *info,
                                                     const VkAllocationCallbacks *allocator, VkInstance *handle)
 {
+    process_prepare(info, has_device());
     struct instance *instance = calloc(1, sizeof(*instance));
     struct handle_slot *slot = instance ? handle_map_reserve(&instances, instance) : NULL;
     VkResult result = slot ? create_below(instance, info, allocator, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -72,13 +83,19 @@ VKAPI_ATTR void VKAPI_CALL layer_DestroyInstance(VkInstance handle, const VkAllo
     free(instance);
 }
 
+static void add_window(struct window window)
+{
+    requests_expect_frames();
+    hotkey_add_window(window);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateXcbSurfaceKHR(VkInstance handle, const VkXcbSurfaceCreateInfoKHR *info,
                                                          const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface)
 {
     struct instance *instance = instance_from(handle);
     VkResult result = instance->next.CreateXcbSurfaceKHR(handle, info, allocator, surface);
     if (result == VK_SUCCESS)
-        hotkey_add_window(instance, (uint64_t)*surface, info->window);
+        add_window((struct window){instance, (uint64_t)*surface, .x11_id = info->window});
     return result;
 }
 
@@ -88,7 +105,19 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateXlibSurfaceKHR(VkInstance handle, con
     struct instance *instance = instance_from(handle);
     VkResult result = instance->next.CreateXlibSurfaceKHR(handle, info, allocator, surface);
     if (result == VK_SUCCESS)
-        hotkey_add_window(instance, (uint64_t)*surface, info->window);
+        add_window((struct window){instance, (uint64_t)*surface, .x11_id = info->window});
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateWaylandSurfaceKHR(VkInstance handle,
+                                                             const VkWaylandSurfaceCreateInfoKHR *info,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkSurfaceKHR *surface)
+{
+    struct instance *instance = instance_from(handle);
+    VkResult result = instance->next.CreateWaylandSurfaceKHR(handle, info, allocator, surface);
+    if (result == VK_SUCCESS)
+        add_window((struct window){instance, (uint64_t)*surface, .wayland_display = info->display});
     return result;
 }
 

@@ -13,8 +13,9 @@ struct instance {
 struct instance *instance_from(const void *handle);
 
 #define INSTANCE_INTERCEPTS(X) X(CreateInstance) X(DestroyInstance)
-#define OPTIONAL_INSTANCE_INTERCEPTS(X) \
-    X(EnumerateDeviceExtensionProperties) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR) X(DestroySurfaceKHR)
+#define OPTIONAL_INSTANCE_INTERCEPTS(X)   \
+    X(EnumerateDeviceExtensionProperties) \
+    X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR) X(CreateWaylandSurfaceKHR) X(DestroySurfaceKHR)
 
 #define DECLARE_INTERCEPT(name) __typeof__(*(PFN_vk##name)0) layer_##name;
 INSTANCE_INTERCEPTS(DECLARE_INTERCEPT)

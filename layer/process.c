@@ -1,6 +1,10 @@
 #include "layer/process.h"
 
 #include "common/log.h"
+#include "common/process_name.h"
+#include "common/settings_file.h"
+#include "layer/layer_settings.h"
+#include "layer/request_queue.h"
 #include "rgp/save.h"
 #include "rgp/writer.h"
 
@@ -14,73 +18,137 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct process process;
-static char *outcome_path;
+struct version {
+    struct process process;
+    uint64_t layer_settings_hash;
+    const struct version *earlier;
+};
+
+static struct version first_version;
+static _Atomic(const struct version *) current = &first_version;
+static char outcome_path[PATH_MAX];
 static _Atomic uint64_t furthest[UNIT_COUNT];
 static atomic_bool had_device, captured;
 
-/* Under Wine the program's path has backslashes. */
-static const char *program_name(void)
-{
-    const char *name = program_invocation_name;
-    for (const char *at = name; *at; at++)
-        if (*at == '/' || *at == '\\')
-            name = at + 1;
-    return *name ? name : "program";
-}
-
 /* The program may change its working directory later. */
-static void anchor_output_folder(char folder[PATH_MAX])
+static void anchor_path(char path[PATH_MAX])
 {
     char here[PATH_MAX], absolute[PATH_MAX];
-    if (folder[0] == '/' || !getcwd(here, sizeof(here)))
+    if (!path[0] || path[0] == '/' || !getcwd(here, sizeof(here)))
         return;
-    bool is_here = strcmp(folder, ".") == 0;
-    if (snprintf(absolute, sizeof(absolute), "%s%s%s", here, is_here ? "" : "/", is_here ? "" : folder) < PATH_MAX)
-        memcpy(folder, absolute, PATH_MAX);
+    bool is_here = strcmp(path, ".") == 0;
+    if (snprintf(absolute, sizeof(absolute), "%s%s%s", here, is_here ? "" : "/", is_here ? "" : path) < PATH_MAX)
+        memcpy(path, absolute, PATH_MAX);
 }
 
-static void start(void)
+static bool was_reported(const struct version *earlier, const struct problem *mistake)
 {
-    process.disabled = getenv(DISABLE_VARIABLE) != NULL;
-    if (process.disabled)
-        return;
-    snprintf(process.name, sizeof(process.name), "%s", program_name());
-    const char *outcomes = getenv(OUTCOME_VARIABLE);
-    outcome_path = outcomes ? strdup(outcomes) : NULL;
-    process_report(OUTCOME_LOADED);
+    if (earlier)
+        ARRAY_FOR_EACH (old, &earlier->process.settings.mistakes)
+            if (strcmp(old->reason, mistake->reason) == 0)
+                return true;
+    return false;
+}
 
-    struct settings *settings = &process.settings;
+static void read_settings(struct version *version, const VkInstanceCreateInfo *info)
+{
+    struct process *process = &version->process;
+    struct settings *settings = &process->settings;
+    const char *name = process_name_in(program_invocation_name);
+    snprintf(process->name, sizeof(process->name), "%s", *name ? name : "program");
     settings_init(settings);
     settings_read_environment(settings, environ);
+    settings_find_file(settings);
+    layer_settings_offer(settings, info);
     log_set_level(settings->log_level);
     ARRAY_FOR_EACH (mistake, &settings->mistakes)
-        log_problem(LOG_ERROR, NULL, mistake);
+        if (!was_reported(version->earlier, mistake))
+            log_problem(LOG_ERROR, NULL, mistake);
 
-    anchor_output_folder(settings->output_dir);
+    process->disabled = settings->process[0] && !process_name_matches(settings->process, process->name);
+    if (process->disabled) {
+        log_line(LOG_INFO, "not active in %s: PROCESS is %s", process->name, settings->process);
+        return;
+    }
+    anchor_path(settings->output_dir);
+    anchor_path(settings->trigger_file);
     struct problem problem;
-    process.folder_unusable = !output_folder_prepare(settings->output_dir, &problem);
-    if (process.folder_unusable)
+    const struct process *earlier = version->earlier ? &version->earlier->process : NULL;
+    process->folder_unusable = !output_folder_prepare(settings->output_dir, &problem);
+    if (process->folder_unusable && (!earlier || strcmp(earlier->settings.output_dir, settings->output_dir) != 0))
         log_problem(LOG_ERROR, NULL, &problem);
-    log_line(LOG_DEBUG, "version %s is active in %s, and writes to %s", SQTT_VERSION, process.name,
+    log_line(LOG_DEBUG, "version %s is active in %s, and writes to %s", SQTT_VERSION, process->name,
              settings->output_dir);
+}
+
+static void greet_sqtt_run(bool filtered)
+{
+    const char *path = getenv(OUTCOME_VARIABLE);
+    if (!path)
+        return;
+    snprintf(outcome_path, sizeof(outcome_path), "%s", path);
+    /* It stays open: the lock tells that this process is alive. */
+    int fd = filtered ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    process_report(filtered ? OUTCOME_FILTERED : OUTCOME_LOADED);
+}
+
+static void start(const VkInstanceCreateInfo *info, uint64_t hash)
+{
+    first_version.layer_settings_hash = hash;
+    first_version.process.disabled = getenv(DISABLE_VARIABLE) != NULL;
+    if (first_version.process.disabled)
+        return;
+    read_settings(&first_version, info);
+    greet_sqtt_run(first_version.process.disabled);
+}
+
+/* A library may have made an instance of its own before the program makes the one that it gives settings. */
+static void start_again(const VkInstanceCreateInfo *info, uint64_t hash, bool has_device)
+{
+    static uint64_t ignored_hash;
+    struct version *version = has_device ? NULL : calloc(1, sizeof(*version));
+    if (version) {
+        version->layer_settings_hash = hash;
+        version->earlier = current;
+        read_settings(version, info);
+        current = version;
+    } else if (hash != ignored_hash) {
+        ignored_hash = hash;
+        log_line(LOG_ERROR, "the layer settings of a later instance are ignored: %s",
+                 has_device ? "a device exists already; give them to the first instance" : "out of memory");
+    }
+}
+
+void process_prepare(const VkInstanceCreateInfo *info, bool has_device)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool started;
+    uint64_t hash = layer_settings_hash(info);
+    pthread_mutex_lock(&lock);
+    if (!started)
+        start(info, hash);
+    else if (hash && hash != current->layer_settings_hash && !current->process.disabled)
+        start_again(info, hash, has_device);
+    started = true;
+    pthread_mutex_unlock(&lock);
 }
 
 const struct process *process_get(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    return &process;
+    return &current->process;
 }
 
 void process_report(enum outcome outcome)
 {
-    if (outcome != OUTCOME_LOADED)
+    if (outcome != OUTCOME_LOADED && outcome != OUTCOME_FILTERED)
         captured = true;
-    int fd = outcome_path ? open(outcome_path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    int fd = outcome_path[0] ? open(outcome_path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (fd < 0)
         return;
-    if (write_whole(fd, &(char){outcome}, 1) != 0)
+    char line[16];
+    if (write_whole(fd, line, snprintf(line, sizeof(line), "%c%d\n", outcome, getpid())) != 0)
         log_line(LOG_WARNING, "cannot tell `sqtt run` the outcome through %s", outcome_path);
     close(fd);
 }
@@ -96,13 +164,15 @@ void process_note_progress(const uint64_t counts[UNIT_COUNT])
 
 void process_report_unreached(void)
 {
+    const struct process *process = process_get();
+    requests_turn_down(NULL);
     uint64_t frames = furthest[UNIT_FRAME], submits = furthest[UNIT_SUBMIT];
     for (unsigned unit = 0; unit < UNIT_COUNT && had_device; unit++)
-        ARRAY_FOR_EACH (range, &process.settings.ranges[unit]) {
+        ARRAY_FOR_EACH (range, &process->settings.ranges[unit]) {
             if (range->first <= furthest[unit])
                 continue;
             log_line(LOG_WARNING, "%s never came: %s made %" PRIu64 " frames and %" PRIu64 " submits%s",
-                     range_name(unit, *range, false).text, process.name, frames, submits,
+                     range_name(unit, *range, false).text, process->name, frames, submits,
                      unit == UNIT_FRAME && !frames && submits ? "; " SETTING_PREFIX "SUBMITS counts submits" : "");
             /* A launcher that captured nothing must not spoil the verdict on its game. */
             if (captured)

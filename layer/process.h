@@ -5,13 +5,19 @@
 #include "common/settings.h"
 
 struct process {
-    bool disabled;
+    bool disabled; /* By the variable, or because PROCESS names another program. */
     struct settings settings;
     bool folder_unusable; /* At the start, when it was reported. */
     char name[NAME_MAX + 1];
 };
 
-/* The first call reads the settings and reports their mistakes. */
+struct VkInstanceCreateInfo;
+
+/* Before each instance is created. The first reads the settings and reports their mistakes, and so does a later one
+ * that brings other layer settings while there is no device. */
+void process_prepare(const struct VkInstanceCreateInfo *info, bool has_device);
+
+/* What it gives never changes, and is never freed. */
 const struct process *process_get(void);
 
 void process_report(enum outcome outcome);

@@ -1,27 +1,14 @@
-#include "layer/x11.h"
+#include "common/x11.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #define MAX_WINDOW_DEPTH 64
 
-static bool load(struct x11 *x11)
-{
-    /* It depends on libxcb, so it serves every name. It stays loaded, as the program's own libxcb may have met it. */
-    void *library = dlopen("libxcb-xinput.so.0", RTLD_NOW | RTLD_NODELETE);
-    if (!library)
-        return false;
-    bool whole = true;
-#define XCB_RESOLVE(name) whole &= (x11->name = dlsym(library, #name)) != NULL;
-    XCB_CALLS(XCB_RESOLVE)
-    dlclose(library);
-    return whole;
-}
-
 bool x11_init(struct x11 *x11, struct problem *problem)
 {
     *x11 = (struct x11){0};
-    if (!load(x11))
+    /* It depends on libxcb, so it serves every name. */
+    if (!LIBRARY_LOAD(x11, XCB_CALLS, "libxcb-xinput.so.0", 0))
         return problem_set(problem, "libxcb-xinput.so.0 is not installed");
     x11->connection = x11->xcb_connect(NULL, NULL);
     if (x11->xcb_connection_has_error(x11->connection))
@@ -44,35 +31,32 @@ bool x11_init(struct x11 *x11, struct problem *problem)
         XCB_INPUT_XI_EVENT_MASK_RAW_KEY_PRESS | XCB_INPUT_XI_EVENT_MASK_RAW_KEY_RELEASE,
     };
     x11->xcb_input_xi_select_events(x11->connection, x11->root, 1, &wanted.header);
-    x11_read_keymap(x11);
+    x11->xcb_flush(x11->connection);
     return true;
 }
 
 void x11_finish(struct x11 *x11)
 {
-    free(x11->keymap);
     if (x11->connection)
         x11->xcb_disconnect(x11->connection);
 }
 
-void x11_read_keymap(struct x11 *x11)
+void x11_read_roles(const struct x11 *x11, struct key_roles *roles, struct chord chord)
 {
+    *roles = (struct key_roles){0};
     const xcb_setup_t *setup = x11->xcb_get_setup(x11->connection);
-    free(x11->keymap);
-    x11->keymap = x11->xcb_get_keyboard_mapping_reply(
-        x11->connection,
-        x11->xcb_get_keyboard_mapping(x11->connection, setup->min_keycode, setup->max_keycode - setup->min_keycode + 1),
-        NULL);
-}
-
-const xcb_keysym_t *x11_symbols_of(const struct x11 *x11, uint32_t keycode, unsigned *count)
-{
-    const xcb_setup_t *setup = x11->xcb_get_setup(x11->connection);
-    *count = 0;
-    if (!x11->keymap || !setup || keycode < setup->min_keycode || keycode > setup->max_keycode)
-        return NULL;
-    *count = x11->keymap->keysyms_per_keycode;
-    return x11->xcb_get_keyboard_mapping_keysyms(x11->keymap) + (keycode - setup->min_keycode) * *count;
+    if (!setup)
+        return;
+    unsigned key_count = setup->max_keycode - setup->min_keycode + 1;
+    xcb_get_keyboard_mapping_reply_t *keymap = x11->xcb_get_keyboard_mapping_reply(
+        x11->connection, x11->xcb_get_keyboard_mapping(x11->connection, setup->min_keycode, key_count), NULL);
+    if (!keymap)
+        return;
+    const xcb_keysym_t *symbols = x11->xcb_get_keyboard_mapping_keysyms(keymap);
+    for (unsigned key = 0; key < key_count; key++)
+        for (unsigned level = 0; level < keymap->keysyms_per_keycode; level++)
+            key_roles_note(roles, chord, setup->min_keycode + key, *symbols++, level == 0);
+    free(keymap);
 }
 
 static xcb_window_t window_under_pointer(const struct x11 *x11)

@@ -1,7 +1,8 @@
 /* Our own connection to the X server. libxcb is opened at run time, since the program may not use X at all. */
 #pragma once
 
-#include "common/problem.h"
+#include "common/keyboard.h"
+#include "common/library.h"
 
 #include <xcb/xcb.h>
 #include <xcb/xinput.h>
@@ -29,21 +30,16 @@
     X(xcb_input_xi_select_events)
 
 struct x11 {
-#define XCB_POINTER(name) __typeof__(&(name)) name;
-    XCB_CALLS(XCB_POINTER)
+    XCB_CALLS(LIBRARY_POINTER)
     xcb_connection_t *connection;
     xcb_window_t root;
-    xcb_get_keyboard_mapping_reply_t *keymap;
 };
 
 /* Connects, and asks for every key event whoever has the focus. Call x11_finish whatever the result. */
 bool x11_init(struct x11 *x11, struct problem *problem);
 void x11_finish(struct x11 *x11);
 
-void x11_read_keymap(struct x11 *x11);
-
-/* The symbols of a physical key, in all shift levels and layouts. */
-const xcb_keysym_t *x11_symbols_of(const struct x11 *x11, uint32_t keycode, unsigned *count);
+void x11_read_roles(const struct x11 *x11, struct key_roles *roles, struct chord chord);
 
 /* Whether keys go to this window, to one inside it or to one that holds it. */
 bool x11_has_focus(const struct x11 *x11, xcb_window_t window);
