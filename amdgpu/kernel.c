@@ -52,3 +52,18 @@ int kernel_submit(int fd, const struct drm_amdgpu_cs_in *template, const struct 
     free(pointers);
     return error;
 }
+
+int kernel_wait(int fd, const struct drm_amdgpu_cs_chunk_dep *job, uint64_t deadline_ns)
+{
+    union drm_amdgpu_wait_cs request = {
+        .in = {job->handle, deadline_ns, job->ip_type, job->ip_instance, job->ring, job->ctx_id},
+    };
+    int error = kernel_call(fd, DRM_IOCTL_AMDGPU_WAIT_CS, &request);
+    return error ? error : request.out.status ? EBUSY : 0;
+}
+
+int kernel_context_call(int fd, uint32_t id, uint32_t operation, uint32_t flags, union drm_amdgpu_ctx *answer)
+{
+    *answer = (union drm_amdgpu_ctx){.in = {.op = operation, .flags = flags, .ctx_id = id}};
+    return kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, answer);
+}

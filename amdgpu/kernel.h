@@ -15,6 +15,11 @@ void *kernel_map_buffer(int fd, uint32_t handle, uint64_t offset, size_t size_by
 int kernel_submit(int fd, const struct drm_amdgpu_cs_in *template, const struct drm_amdgpu_cs_chunk *chunks,
                   uint32_t count, uint64_t *sequence);
 
+/* Returns 0 or an errno: EBUSY when the time runs out, or that with which the job ended. */
+int kernel_wait(int fd, const struct drm_amdgpu_cs_chunk_dep *job, uint64_t deadline_ns);
+
+int kernel_context_call(int fd, uint32_t id, uint32_t operation, uint32_t flags, union drm_amdgpu_ctx *answer);
+
 static inline struct drm_amdgpu_cs_chunk kernel_chunk(uint32_t id, const void *data, size_t size_bytes)
 {
     return (struct drm_amdgpu_cs_chunk){id, size_bytes / 4, (uintptr_t)data};
