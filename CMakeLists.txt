@@ -49,6 +49,7 @@ add_subdirectory(amdgpu)
 add_subdirectory(layer)
 add_subdirectory(json)
 add_subdirectory(cli)
+install(FILES include/sqtt_capture.h TYPE INCLUDE)
 add_subdirectory(packaging)
 
 if(BUILD_TESTING)

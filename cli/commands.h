@@ -8,6 +8,7 @@
 #define EXIT_USAGE 2
 
 int command_run(int argc, char **argv);
+int command_trigger(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_counters(int argc, char **argv);

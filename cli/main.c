@@ -16,6 +16,7 @@ static const struct {
     const char *help;
 } commands[] = {
     {"run", command_run, "run a program under the layer"},
+    {"trigger", command_trigger, "ask a running program for a capture"},
     {"check", command_check, "say whether a capture is sound"},
     {"info", command_info, "show a capture on one screen"},
     {"pm4", command_pm4, "show the packets that start and stop a trace"},
@@ -58,7 +59,7 @@ static void print_help(FILE *out)
           "Captures Vulkan programs into Radeon GPU Profiler files, and reads them.\n\n",
           out);
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-        fprintf(out, "  %-7s %s\n", commands[i].name, commands[i].help);
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].help);
     fputs("\n`sqtt COMMAND --help` tells more, and `sqtt --version` the version.\n", out);
 }
 
