@@ -23,6 +23,7 @@ static const struct intercept device_lifetime[] = {INTERCEPT(GetDeviceProcAddr) 
 
 static const struct intercept instance_calls[] = {OPTIONAL_INSTANCE_INTERCEPTS(INTERCEPT)};
 static const struct intercept device_calls[] = {DEVICE_INTERCEPTS(INTERCEPT) NEWER_INTERCEPTS(INTERCEPT)};
+static const struct intercept state_calls[] = {STATE_INTERCEPTS(INTERCEPT)};
 static const struct intercept debug_marker_calls[] = {DEBUG_MARKER_INTERCEPTS(INTERCEPT)};
 
 static PFN_vkVoidFunction find(const struct intercept *table, size_t count, const char *name)
@@ -31,6 +32,12 @@ static PFN_vkVoidFunction find(const struct intercept *table, size_t count, cons
         if (strcmp(table[i].name, name) == 0)
             return table[i].function;
     return NULL;
+}
+
+static PFN_vkVoidFunction find_device_call(const char *name)
+{
+    PFN_vkVoidFunction ours = FIND(device_calls, name);
+    return !ours && process_get()->settings.state_calls ? FIND(state_calls, name) : ours;
 }
 
 /* A call exists only where it exists below. */
@@ -48,7 +55,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice
     PFN_vkVoidFunction offered = device->can.offers_debug_marker ? FIND(debug_marker_calls, name) : NULL;
     if (!offered && !process_get()->disabled)
         offered = engine_call_named(name);
-    return offered ? offered : choose(FIND(device_calls, name), device->next.GetDeviceProcAddr(handle, name));
+    return offered ? offered : choose(find_device_call(name), device->next.GetDeviceProcAddr(handle, name));
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInstance handle, const char *name)
@@ -59,8 +66,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInst
     if (lifetime || !handle)
         return lifetime;
     PFN_vkVoidFunction ours = FIND(instance_calls, name);
-    return choose(ours ? ours : FIND(device_calls, name),
-                  instance_from(handle)->next.GetInstanceProcAddr(handle, name));
+    return choose(ours ? ours : find_device_call(name), instance_from(handle)->next.GetInstanceProcAddr(handle, name));
 }
 
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
