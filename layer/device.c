@@ -101,6 +101,7 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, con
     command_buffers_init(&device->command_buffers);
     names_init(&device->names, &device->tracer.texts);
     ray_pipelines_init(&device->ray_pipelines);
+    device->can.marks_state_calls = process_get()->settings.state_calls;
     pthread_mutex_init(&device->anchor_lock, NULL);
     device->slot = handle_map_reserve(&devices, device);
     VkResult result =

@@ -112,11 +112,16 @@ void commands_submit(const struct device *device, enum queue_role role, const st
         submit1(device->queues[role].handle, submission, &device->needs);
 }
 
-void commands_run(const struct device *device, VkCommandBuffer commands)
+void commands_run_on(const struct device *device, enum queue_role role, VkCommandBuffer commands)
 {
     VK_CHECK(vkEndCommandBuffer, commands);
-    commands_submit(device, QUEUE_MAIN, &(struct submission){.commands = &commands, .command_count = 1});
+    commands_submit(device, role, &(struct submission){.commands = &commands, .command_count = 1});
     VK_CHECK(vkDeviceWaitIdle, device->handle);
+}
+
+void commands_run(const struct device *device, VkCommandBuffer commands)
+{
+    commands_run_on(device, QUEUE_MAIN, commands);
 }
 
 void semaphore_list_add(struct semaphore_list *list, VkSemaphore semaphore, uint64_t value)

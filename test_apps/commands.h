@@ -28,6 +28,7 @@ void commands_submit(const struct device *device, enum queue_role role, const st
 
 /* Ends them, submits them to the main queue and waits. */
 void commands_run(const struct device *device, VkCommandBuffer commands);
+void commands_run_on(const struct device *device, enum queue_role role, VkCommandBuffer commands);
 
 /* A binary semaphore ignores `value`. */
 void semaphore_list_add(struct semaphore_list *list, VkSemaphore semaphore, uint64_t value);

@@ -90,6 +90,9 @@ static void choose_families(struct device *device)
     device->queues[QUEUE_MAIN].family = main_is_compute ? compute : find_family(device, universal, 0);
     device->queues[QUEUE_ASYNC_COMPUTE].family = device->needs.side_queues ? compute : NO_FAMILY;
     device->queues[QUEUE_TRANSFER].family = device->needs.side_queues ? transfer : NO_FAMILY;
+    device->queues[QUEUE_SPARSE].family =
+        device->needs.sparse_queue ? find_family(device, VK_QUEUE_SPARSE_BINDING_BIT, universal | VK_QUEUE_TRANSFER_BIT)
+                                   : NO_FAMILY;
     if (device->queues[QUEUE_MAIN].family == NO_FAMILY)
         fail("the GPU has no queue for graphics and compute");
 }
@@ -104,6 +107,7 @@ static void create_device(struct device *device)
             continue;
         queues[queue_count++] = (VkDeviceQueueCreateInfo){
             .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+            .flags = role == QUEUE_MAIN ? device->needs.main_queue_flags : 0,
             .queueFamilyIndex = device->queues[role].family,
             .queueCount = 1,
             .pQueuePriorities = &priority,
@@ -127,7 +131,8 @@ static void create_device(struct device *device)
     VkPhysicalDeviceFeatures stages = {.geometryShader = true,
                                        .tessellationShader = true,
                                        .multiDrawIndirect = true,
-                                       .drawIndirectFirstInstance = true};
+                                       .drawIndirectFirstInstance = true,
+                                       .sparseBinding = device->needs.sparse_queue};
     const char *extensions[MAX_EXTENSIONS] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     uint32_t extension_count = device->needs.presents;
     if (device->needs.extension)
@@ -151,7 +156,12 @@ static void create_device(struct device *device)
 
 static void open_queue(const struct device *device, struct queue *queue)
 {
-    vkGetDeviceQueue(device->handle, queue->family, 0, &queue->handle);
+    VkDeviceQueueInfo2 flagged = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, device->needs.main_queue_flags,
+                                  queue->family, 0};
+    if (flagged.flags && queue == &device->queues[QUEUE_MAIN])
+        vkGetDeviceQueue2(device->handle, &flagged, &queue->handle);
+    else
+        vkGetDeviceQueue(device->handle, queue->family, 0, &queue->handle);
     VkCommandPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
@@ -171,6 +181,14 @@ void device_init(struct device *device, struct device_needs needs)
         if (device->queues[role].family != NO_FAMILY)
             open_queue(device, &device->queues[role]);
     }
+}
+
+void device_name_object(const struct device *device, VkObjectType type, uint64_t handle, const char *name)
+{
+    PFN_vkSetDebugUtilsObjectNameEXT set_name =
+        (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(device->instance, "vkSetDebugUtilsObjectNameEXT");
+    VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL, type, handle, name};
+    check_result("vkSetDebugUtilsObjectNameEXT", set_name(device->handle, &info));
 }
 
 void device_finish(struct device *device)

@@ -8,6 +8,7 @@ enum queue_role {
     QUEUE_MAIN,
     QUEUE_ASYNC_COMPUTE,
     QUEUE_TRANSFER,
+    QUEUE_SPARSE,
     QUEUE_ROLE_COUNT
 };
 
@@ -18,6 +19,8 @@ struct device_needs {
     bool labels;
     bool debug_report;
     bool side_queues;  /* Also enables timeline semaphores. */
+    bool sparse_queue; /* From a family that can do nothing else. */
+    VkDeviceQueueCreateFlags main_queue_flags;
     bool device_group; /* Submits name their device, behind timeline values. */
     bool submit2;
     bool dynamic_rendering;
@@ -48,6 +51,9 @@ struct device {
 #define NEWER_CALL(device, name) ((PFN_##name)vkGetDeviceProcAddr((device)->handle, "vk" #name "EXT"))
 
 void device_init(struct device *device, struct device_needs needs);
+
+/* Needs `labels`. */
+void device_name_object(const struct device *device, VkObjectType type, uint64_t handle, const char *name);
 
 /* Also frees every command buffer. */
 void device_finish(struct device *device);

@@ -35,7 +35,7 @@ struct kind {
     struct shader shaders[MAX_STAGES];
     const char *extension;
     const void *extension_features;
-    const char *required_extensions[3];
+    const char *required_extensions[4];
     enum pipeline_form form;
     void (*run_first)(const struct device *device, VkCommandBuffer commands);
 };
@@ -125,8 +125,24 @@ static void record_replaced(struct app *app, VkCommandBuffer commands)
 static void record_prolog(struct app *app, VkCommandBuffer commands)
 {
     swapchain_begin_pass(&app->swapchain, commands, app->image, true);
-    set_dynamic_vertex_input(&app->device, commands, app->ones.handle, VK_FORMAT_R32G32B32A32_SFLOAT);
-    bind_and_draw(commands, app->special);
+    /* The prolog for a divisor finds its vertex shader through a table. */
+    for (uint32_t divisor = 0; divisor <= 3; divisor += 3) {
+        set_dynamic_vertex_input(&app->device, commands, app->ones.handle, VK_FORMAT_R32G32B32A32_SFLOAT, divisor);
+        bind_and_draw(commands, app->special);
+    }
+    vkCmdEndRenderPass(commands);
+}
+
+static void record_multi(struct app *app, VkCommandBuffer commands)
+{
+    const VkMultiDrawInfoEXT plain[] = {{0, 3}, {3, 6}};
+    const VkMultiDrawIndexedInfoEXT indexed[] = {{0, 3, 0}, {3, 6, 0}, {0, 9, 0}};
+    swapchain_begin_pass(&app->swapchain, commands, app->image, true);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, app->special);
+    vkCmdBindIndexBuffer(commands, app->ones.handle, 0, VK_INDEX_TYPE_UINT32);
+    DEVICE_CALL(&app->device, vkCmdDrawMultiEXT)(commands, 2, plain, 1, 0, sizeof(plain[0]));
+    /* With one vertex offset for all, the driver can merge them. */
+    DEVICE_CALL(&app->device, vkCmdDrawMultiIndexedEXT)(commands, 3, indexed, 1, 0, sizeof(indexed[0]), &(int32_t){0});
     vkCmdEndRenderPass(commands);
 }
 
@@ -159,6 +175,8 @@ static void run(const struct kind *kind)
     struct app app = {0};
     device_init(&app.device, (struct device_needs){.presents = true,
                                                    .every_stage = true,
+                                                   .labels = true,
+                                                   .side_queues = kind->run_first == run_generated_compute_commands,
                                                    .extension = kind->extension,
                                                    .required_extensions = kind->required_extensions,
                                                    .extension_features = kind->extension_features});
@@ -185,6 +203,7 @@ static void run(const struct kind *kind)
     for (uint32_t i = 0; i < FRAMES; i++)
         draw_frame(&app, kind, i);
 
+    finish_rays(&app.device);
     buffer_finish(&app.ones, &app.device);
     fill_pipeline_finish(&app.spill, &app.device);
     fill_pipeline_finish(&app.fill, &app.device);
@@ -207,6 +226,10 @@ int main(int argc, char **argv)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, true};
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, .rayTracingPipeline = true};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, .accelerationStructure = true};
+    VkPhysicalDeviceMultiDrawFeaturesEXT multi = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT, NULL,
+                                                  true};
     const struct shader vertex = TRIANGLE_SHADER, pixel = TINT_SHADER;
     const struct kind kinds[] = {
         {"secondary", record_secondary, .shaders = {vertex, pixel}},
@@ -246,7 +269,8 @@ int main(int argc, char **argv)
          {vertex, pixel},
          VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
          &rays,
-         {VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME},
+         {VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+          VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME},
          .run_first = run_rays},
         {"generated",
          record_special,
@@ -255,6 +279,21 @@ int main(int argc, char **argv)
          &GENERATED_COMMANDS_FEATURES,
          {"VK_KHR_maintenance5"},
          .run_first = run_generated_commands},
+        {"generated_compute",
+         record_special,
+         {vertex, pixel},
+         "VK_EXT_device_generated_commands",
+         &GENERATED_COMMANDS_FEATURES,
+         {"VK_KHR_maintenance5"},
+         .run_first = run_generated_compute_commands},
+        {"structures",
+         record_special,
+         {vertex, pixel},
+         VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+         &structures,
+         {VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME},
+         .run_first = run_structures},
+        {"multi", record_multi, {vertex, pixel}, VK_EXT_MULTI_DRAW_EXTENSION_NAME, .extension_features = &multi},
         {"mesh", record_mesh, {MESH, pixel}, VK_EXT_MESH_SHADER_EXTENSION_NAME, .extension_features = &meshes},
         {"task",
          record_mesh,

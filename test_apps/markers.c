@@ -12,6 +12,7 @@
 
 #define SIDE_PIXELS 1024 /* Enough for the driver to compress images, and to fill their metadata with a shader. */
 #define THREAD_COUNT 8
+#define QUERY_COUNT 4096 /* Enough for the driver to reset them with a shader. */
 #define BUFFER_BYTES (SIDE_PIXELS * SIDE_PIXELS * 4)
 #define SOURCE_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
 #define TARGET_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
@@ -29,6 +30,7 @@ struct app {
     struct image first, second, multisampled, depth;
     struct buffer buffers[2];
     VkEvent event;
+    VkQueryPool occlusions, timestamps;
     VkCommandBuffer commands[2], secondary;
     uint32_t frame_number, image;
 };
@@ -119,20 +121,12 @@ static void record_debug_marker(struct app *app, VkCommandBuffer first, VkComman
     DEVICE_CALL(&app->device, vkCmdDebugMarkerEndEXT)(first);
 }
 
-static void name_pipeline(struct app *app, VkPipeline pipeline, const char *text)
-{
-    VkDebugUtilsObjectNameInfoEXT name = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL,
-                                          VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, text};
-    check_result("vkSetDebugUtilsObjectNameEXT",
-                 INSTANCE_CALL(app, vkSetDebugUtilsObjectNameEXT)(app->device.handle, &name));
-}
-
 /* One named by the program, one by its SPIR-V, the driver's clear, one named again, and one without a name. */
 static void record_names(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
 {
     if (app->frame_number == 1) {
-        name_pipeline(app, app->fill.handle, "light culling");
-        name_pipeline(app, app->triangles.handles[0], "opaque");
+        device_name_object(&app->device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)app->fill.handle, "light culling");
+        device_name_object(&app->device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)app->triangles.handles[0], "opaque");
     }
     fill_pipeline_dispatch(&app->fill, first);
     fill_pipeline_dispatch(&app->spill, first);
@@ -167,6 +161,7 @@ static void record_barrier_runs(struct app *app, VkCommandBuffer first, VkComman
     for (int i = 0; i < 3; i++)
         memory_barrier(first, VK_ACCESS_SHADER_READ_BIT);
     vkCmdDispatch(first, 1, 1, 1);
+    vkCmdBindPipeline(second, VK_PIPELINE_BIND_POINT_COMPUTE, app->fill.handle);
     for (int i = 0; i < 3; i++) {
         push(app, second, "barrier");
         memory_barrier(second, VK_ACCESS_SHADER_READ_BIT);
@@ -243,6 +238,7 @@ static void record_suspended(struct app *app, VkCommandBuffer first, VkCommandBu
     image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
     for (int i = 0; i < 2; i++) {
         VkCommandBuffer commands = i ? second : first;
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, app->fill.handle);
         push(app, commands, i ? "resumed" : "suspended");
         image_begin_rendering(commands, &colour, NULL, WINDOW_SIDE_PIXELS,
                               i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT);
@@ -250,6 +246,43 @@ static void record_suspended(struct app *app, VkCommandBuffer first, VkCommandBu
         vkCmdEndRendering(commands);
         pop(app, commands);
     }
+}
+
+static void set_state(struct app *app, VkCommandBuffer commands)
+{
+    VkBuffer buffer = app->buffers[0].handle;
+    vkCmdBindIndexBuffer(commands, buffer, 0, VK_INDEX_TYPE_UINT32);
+    vkCmdBindVertexBuffers(commands, 0, 1, &buffer, &(VkDeviceSize){0});
+    vkCmdPushConstants(commands, app->triangles.layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(float), &(float){1});
+    vkCmdSetViewport(commands, 0, 1, &(VkViewport){0, 0, WINDOW_SIDE_PIXELS, WINDOW_SIDE_PIXELS, 0, 1});
+    vkCmdSetScissor(commands, 0, 1, &WINDOW_AREA);
+    vkCmdSetLineWidth(commands, 1);
+    vkCmdSetDepthBias(commands, 0, 0, 0);
+    vkCmdSetBlendConstants(commands, (float[4]){0});
+    vkCmdSetDepthBounds(commands, 0, 1);
+    vkCmdSetStencilCompareMask(commands, VK_STENCIL_FACE_FRONT_BIT, 1);
+    vkCmdSetStencilWriteMask(commands, VK_STENCIL_FACE_FRONT_BIT, 1);
+    vkCmdSetStencilReference(commands, VK_STENCIL_FACE_FRONT_BIT, 1);
+}
+
+/* Each call that starts no work, inside a pass and outside; and the work that queries need. */
+static void record_state(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
+{
+    vkCmdResetQueryPool(first, app->occlusions, 0, QUERY_COUNT);
+    vkCmdResetQueryPool(first, app->timestamps, 0, QUERY_COUNT);
+    set_state(app, first);
+    vkCmdWriteTimestamp(first, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, app->timestamps, 0);
+    fill_pipeline_dispatch(&app->fill, first);
+    image_change_layout(&app->first, first, VK_IMAGE_LAYOUT_UNDEFINED, IMAGE_DRAWING_LAYOUT);
+    VkRenderingAttachmentInfo colour = image_cleared_attachment(&app->first);
+    colour.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+    image_begin_rendering(second, &colour, NULL, WINDOW_SIDE_PIXELS, 0);
+    set_state(app, second);
+    vkCmdBeginQuery(second, app->occlusions, 0, 0);
+    draw(app, second, 0);
+    vkCmdEndQuery(second, app->occlusions, 0);
+    vkCmdEndRendering(second);
+    vkCmdCopyQueryPoolResults(second, app->occlusions, 0, 1, app->buffers[1].handle, 0, sizeof(uint32_t), 0);
 }
 
 static void record_secondaries(struct app *app, VkCommandBuffer first, VkCommandBuffer second)
@@ -359,16 +392,24 @@ static void run(const struct scene *scene, uint32_t frames)
     image_init(&app.multisampled, device, app.swapchain.format, SIDE_PIXELS, VK_SAMPLE_COUNT_4_BIT);
     image_init(&app.depth, device, VK_FORMAT_D32_SFLOAT, SIDE_PIXELS, VK_SAMPLE_COUNT_1_BIT);
     for (int i = 0; i < 2; i++)
-        buffer_init(&app.buffers[i], device, VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, NULL,
-                    BUFFER_BYTES);
+        buffer_init(&app.buffers[i], device,
+                    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                        VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
+                    NULL, BUFFER_BYTES);
     VK_CHECK(vkCreateEvent, device->handle, &(VkEventCreateInfo){.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO}, NULL,
              &app.event);
+    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryCount = QUERY_COUNT};
+    VK_CHECK(vkCreateQueryPool, device->handle, &queries, NULL, &app.occlusions);
+    queries.queryType = VK_QUERY_TYPE_TIMESTAMP;
+    VK_CHECK(vkCreateQueryPool, device->handle, &queries, NULL, &app.timestamps);
     commands_allocate(device, QUEUE_MAIN, 2, app.commands);
     app.secondary = commands_allocate_secondary(device);
 
     for (app.frame_number = 1; app.frame_number <= frames; app.frame_number++)
         draw_frame(&app, scene);
 
+    vkDestroyQueryPool(device->handle, app.occlusions, NULL);
+    vkDestroyQueryPool(device->handle, app.timestamps, NULL);
     vkDestroyEvent(device->handle, app.event, NULL);
     for (int i = 0; i < 2; i++)
         buffer_finish(&app.buffers[i], device);
@@ -395,6 +436,7 @@ int main(int argc, char **argv)
         {"transfers", record_transfers, {0}},
         {"attachments", record_attachments, {.dynamic_rendering = true}},
         {"suspended", record_suspended, {.dynamic_rendering = true}},
+        {"state", record_state, {.dynamic_rendering = true}},
         {"threads", record_threads, {.side_queues = true}},
         {"secondaries", record_secondaries, {0}},
     };

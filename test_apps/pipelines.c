@@ -48,10 +48,15 @@ VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDes
     return layout;
 }
 
-void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices, VkFormat format)
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices, VkFormat format,
+                              uint32_t instance_divisor)
 {
     VkVertexInputBindingDescription2EXT binding = {
-        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT, .stride = 16, .divisor = 1};
+        .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT,
+        .stride = 16,
+        .inputRate = instance_divisor ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX,
+        .divisor = instance_divisor ? instance_divisor : 1,
+    };
     VkVertexInputAttributeDescription2EXT position = {
         .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, .format = format};
     DEVICE_CALL(device, vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &position);

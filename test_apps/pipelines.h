@@ -25,9 +25,9 @@ VkPipelineShaderStageCreateInfo pipeline_load_stage(const struct device *device,
 /* It also has one push constant for the vertex stage. */
 VkPipelineLayout pipeline_create_layout(const struct device *device, const VkDescriptorSetLayout *optional_set);
 
-/* One attribute. Each format takes another prolog. */
-void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices,
-                              VkFormat format);
+/* One attribute. Each format takes another prolog. With no divisor it is for each vertex. */
+void set_dynamic_vertex_input(const struct device *device, VkCommandBuffer commands, VkBuffer vertices, VkFormat format,
+                              uint32_t instance_divisor);
 
 enum pipeline_form {
     PIPELINE_WHOLE,

@@ -8,6 +8,7 @@
 
 #define STAGE_COUNT 3
 #define SHADER_CREATE_INFO 1000482002
+#define OBJECT_TYPE_SHADER 1000482000
 #define CODE_IS_SPIRV 1
 
 struct shader_create_info {
@@ -85,6 +86,8 @@ void run_shader_objects(const struct device *device, VkCommandBuffer commands)
         };
         VK_CHECK(NEWER_CALL(device, CreateShaders), device->handle, 1, &info, NULL, &shaders[i]);
     }
+    device_name_object(device, OBJECT_TYPE_SHADER, shaders[0], "skin");
+    device_name_object(device, OBJECT_TYPE_SHADER, shaders[2], "fur");
     save_binaries(device, shaders);
     struct image target;
     image_init(&target, device, VK_FORMAT_R8G8B8A8_UNORM, WINDOW_SIDE_PIXELS, VK_SAMPLE_COUNT_1_BIT);
@@ -97,9 +100,9 @@ void run_shader_objects(const struct device *device, VkCommandBuffer commands)
     image_begin_rendering(commands, &colour, NULL, WINDOW_SIDE_PIXELS, 0);
     NEWER_CALL(device, CmdBindShaders)(commands, MAX_STAGES, stages, shaders);
     set_state(device, commands);
-    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R32G32B32A32_SFLOAT);
+    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R32G32B32A32_SFLOAT, 0);
     vkCmdDraw(commands, 3, 1, 0, 0);
-    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R8G8B8_UNORM);
+    set_dynamic_vertex_input(device, commands, vertices.handle, VK_FORMAT_R8G8B8_UNORM, 0);
     vkCmdDraw(commands, 3, 1, 0, 0);
     NEWER_CALL(device, CmdBindShaders)(commands, 1, &stages[2], &(uint64_t){0});
     vkCmdDraw(commands, 3, 1, 0, 0);

@@ -17,8 +17,16 @@ struct newer_features {
  * driver's binaries go to the file "binaries". */
 void run_shader_objects(const struct device *device, VkCommandBuffer commands);
 
-/* 5 by 3 by 1 rays. */
+/* 5 by 3 by 1 rays from a pipeline with five kinds of stage, three of them in a library; the same from a pipeline with
+ * one stage; and a dispatch. */
 void run_rays(const struct device *device, VkCommandBuffer commands);
+void finish_rays(const struct device *device); /* It alone keeps its pipelines. */
+
+/* Builds an acceleration structure, and copies it in each of the three ways. */
+void run_structures(const struct device *device, VkCommandBuffer commands);
 
 /* A dispatch, generated commands whose count is zero, and a dispatch. */
 void run_generated_commands(const struct device *device, VkCommandBuffer commands);
+
+/* The same on the compute queue, which cannot skip them. */
+void run_generated_compute_commands(const struct device *device, VkCommandBuffer commands);

@@ -144,6 +144,7 @@ TEST_P(Content, ShaderObjectsHaveEveryPart)
     capture({BIN_DIR "/sqtt-kinds", "--kind", "objects"}, {"FRAMES=4"});
     EXPECT_EQ(summary("/trace/pipelines_without_code"), "[ ]");
     RgpCapture rgp(rgp_bytes());
+    EXPECT_NE(rgp.bytes.find("skin + fur"), std::string::npos);
     std::string binaries = read_file(scratch.path("binaries"));
     std::vector<rgp_shader> known, others;
     for (const rgp_shader &shader : shaders_of_draw(rgp, 0))
@@ -157,26 +158,56 @@ TEST_P(Content, ShaderObjectsHaveEveryPart)
                 testing::AllOf(testing::Contains("geometry"), testing::Not(testing::Contains("pixel"))));
 }
 
-TEST_P(Content, TheWorkRoundGeneratedCommandsIsMarked)
+TEST_P(Content, GeneratedCommandsAreOneEventAmongTheOthers)
 {
     if (machine.radv == "22.3")
         GTEST_SKIP() << "RADV 22.3 lacks VK_EXT_device_generated_commands";
-    capture({BIN_DIR "/sqtt-kinds", "--kind", "generated"}, {"FRAMES=4"});
-    EXPECT_EQ(summary("/status"), "complete");
-    EXPECT_THAT(outline_of(effects()), testing::StartsWith("{ Dispatch Dispatch } { Draw Draw Draw } "));
-    EXPECT_EQ(summary("/trace/unedited_ibs/0/count"), "1");
-    EXPECT_THAT(summary("/trace/unedited_ibs/0/reason"), HasSubstr("generated on the GPU"));
-    EXPECT_EQ(summary("/trace/unedited_ibs/1"), "");
+    for (std::string kind : {"generated", "generated_compute"}) {
+        capture({BIN_DIR "/sqtt-kinds", "--kind", kind}, {"FRAMES=4", "OUTPUT_NAME=" + kind});
+        EXPECT_EQ(summary("/status", kind), "complete");
+        std::vector<uint32_t> types;
+        for (const marker &event : RgpCapture(rgp_bytes(kind)).markers(MARKER_EVENT))
+            types.push_back(FIELD_OF(MARKER_EVENT_TYPE, event.words[0]));
+        types.resize(4);
+        EXPECT_THAT(types, ElementsAre(EVENT_DISPATCH, EVENT_INTERNAL, EVENT_UNKNOWN, EVENT_DISPATCH)) << kind;
+        EXPECT_EQ(summary("/trace/unedited_ibs/0/count", kind), "1");
+        EXPECT_THAT(summary("/trace/unedited_ibs/0/reason", kind), HasSubstr("generated on the GPU"));
+        EXPECT_EQ(summary("/trace/unedited_ibs/1", kind), "");
+    }
 }
 
-TEST_P(Content, CodeThatTheCpuCannotMapIsListed)
+static std::set<std::string> all_code(const RgpCapture &rgp)
+{
+    std::set<std::string> code;
+    for (const rgp_code_object &object : items_of(rgp.file.code_objects))
+        for (const rgp_shader &shader : items_of(object.shaders))
+            code.emplace((const char *)shader.code, shader.size_bytes);
+    return code;
+}
+
+/* The program makes pipelines in the middle of the frame, and their uploads are slow. */
+TEST_P(Content, CodeThatTheCpuCannotMapIsCopiedByTheGpu)
 {
     if (machine.radv == "22.3" || machine.chip == "vega10" || machine.chip == "strix1")
         GTEST_SKIP() << "RADV keeps shaders in invisible memory only on discrete RDNA chips, and 22.3 never";
-    capture(TRIANGLE, {"FRAMES=4"}, {"RADV_PERFTEST=dmashaders"});
+    Words program{BIN_DIR "/sqtt-kinds", "--kind", "replaced"};
+    capture(program, {"FRAMES=4", "OUTPUT_NAME=mapped"});
+    capture(program, {"FRAMES=4"}, {"RADV_PERFTEST=dmashaders", "SQTT_SIM_SLOW_RING=sdma:5"});
     EXPECT_EQ(summary("/status"), "complete");
-    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("cannot map"));
-    EXPECT_THAT(RgpCapture(rgp_bytes()).markers(MARKER_EVENT), testing::Not(IsEmpty()));
+    EXPECT_EQ(summary("/trace/pipelines_without_code"), "[ ]");
+    EXPECT_GE(all_code(RgpCapture(rgp_bytes())).size(), 4u);
+    EXPECT_TRUE(all_code(RgpCapture(rgp_bytes())) == all_code(RgpCapture(rgp_bytes("mapped"))));
+}
+
+TEST_P(Content, RayTracingPipelinesHaveTheirFunctions)
+{
+    Words program{BIN_DIR "/sqtt-kinds", "--kind", "rays"};
+    if (simulate(program).status == 77)
+        GTEST_SKIP() << "the driver traces no rays on this chip";
+    capture(program, {"FRAMES=4"});
+    EXPECT_EQ(summary("/trace/pipelines_without_code"), "[ ]");
+    for (const char *text : {"rgen_0", "miss_1", "chit_2", "call_4", "traversal", "reflections", "denoise"})
+        EXPECT_NE(rgp_bytes().find(text), std::string::npos) << text;
 }
 
 TEST_P(Content, TheFileHoldsTheTokensThatTheSimulatorWrote)

@@ -9,9 +9,7 @@ static std::string hex(uint32_t word)
 }
 
 /* Labels, events, and the calls that do work. Left out:
- * - calls that only set state, bind or query, since intercepting each would cost more than an idle layer may;
- * - barriers and the bounds of passes, since an anchor for each would add flushes. barriers_of has the barriers;
- * - vkCmdExecuteCommands, since inside a pass no anchor may stand beside it;
+ * - the other calls, which need STATE_CALLS: see every_call_of;
  * - binds, which we mark where the shaders change, and which the test of work compares by their code. */
 static Words calls_of(const std::string &effects)
 {
@@ -27,6 +25,24 @@ static Words calls_of(const std::string &effects)
                                  : ""));
         if (told.type == MARKER_API_CALL && api >= API_DRAW && api <= API_WAIT_EVENTS)
             lines.push_back((first & MARKER_API_IS_END ? "end " : "begin ") + std::to_string(api));
+    }
+    return lines;
+}
+
+/* The order in which the calls begin. One that shares an anchor with the call before it ends after its work.
+ * The barrier that RADV itself calls inside a wait for events is left out. */
+static Words every_call_of(const std::string &effects)
+{
+    bool waiting = false;
+    Words lines;
+    for (const Told &told : told_in(effects)) {
+        uint32_t api = FIELD_OF(MARKER_API_TYPE, told.words[0]);
+        bool begins = !(told.words[0] & MARKER_API_IS_END);
+        if (told.type != MARKER_API_CALL)
+            continue;
+        if (begins && !waiting)
+            lines.push_back(std::to_string(api));
+        waiting = api == API_WAIT_EVENTS ? begins : waiting;
     }
     return lines;
 }
@@ -68,11 +84,11 @@ class MarkerOracle : public OnEachMachine<LayerTest>
 {
   protected:
     /* RADV's effects, and ours. */
-    std::pair<std::string, std::string> trace_both(const std::string &name)
+    std::pair<std::string, std::string> trace_both(const std::string &name, const Words &settings = {})
     {
         EXPECT_EQ(trace_with_radv(scene(name)).status, 0);
         std::string theirs = effects();
-        capture(scene(name), {"FRAMES=4", "OUTPUT_NAME=" + name});
+        capture(scene(name), Words{"FRAMES=4", "OUTPUT_NAME=" + name} + settings);
         return {theirs, effects()};
     }
 };
@@ -93,6 +109,16 @@ TEST_P(MarkerOracle, BarriersTransfersAndAttachments)
     }
 }
 
+TEST_P(MarkerOracle, EveryApiCallUnderStateCalls)
+{
+    for (const char *name : {"state", "barriers", "barrier_runs", "transfers", "attachments", "suspended"}) {
+        auto [theirs, ours] = trace_both(name, {"STATE_CALLS=1"});
+        EXPECT_GT(every_call_of(theirs).size(), 10u);
+        EXPECT_EQ(every_call_of(ours), every_call_of(theirs)) << name;
+        EXPECT_EQ(calls_of(ours), calls_of(theirs)) << name;
+    }
+}
+
 /* The driver makes several barriers of each bound of such a pass, and packets show only those that flush. */
 TEST_P(MarkerOracle, RenderPassObjectsAndSecondaries)
 {
@@ -110,7 +136,7 @@ TEST_P(MarkerOracle, AnchorsAddNoFlushToRunsOfBarriersOrToTransfers)
     for (const char *name : {"barrier_runs", "barriers", "transfers"}) {
         ASSERT_EQ(simulate(scene(name)).status, 0);
         size_t bare = flushes();
-        capture(scene(name), {"ALWAYS_ARMED=1"});
+        capture(scene(name), {"ALWAYS_ARMED=1", "STATE_CALLS=1"});
         EXPECT_GT(bare, 20u);
         EXPECT_EQ(flushes(), bare) << name;
     }

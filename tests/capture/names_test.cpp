@@ -132,11 +132,11 @@ TEST_P(Names, AnchorsOutliveTheCaptureThatTheyWereRecordedFor)
 /* Anchors exist only on RADV, so lavapipe cannot judge them. */
 TEST_P(Names, AnchorsAreValidVulkan)
 {
-    for (std::string name :
-         {"labels", "debug_marker", "names", "barriers", "transfers", "attachments", "suspended", "secondaries"}) {
+    for (std::string name : {"labels", "debug_marker", "names", "barriers", "transfers", "attachments", "suspended",
+                             "secondaries", "state"}) {
         if (name == "labels" && machine.radv == "22.3")
             continue;
-        Outcome outcome = capture(scene(name), {"FRAMES=4", "OUTPUT_NAME=" + name},
+        Outcome outcome = capture(scene(name), {"FRAMES=4", "OUTPUT_NAME=" + name, "STATE_CALLS=1"},
                                   VALIDATION_BELOW + Words{"VK_LOADER_DEBUG=layer"});
         std::string stack = outcome.err.substr(outcome.err.find("vkCreateDevice layer callstack"));
         EXPECT_THAT(stack, testing::ContainsRegex("VK_LAYER_sqtt_capture.*VK_LAYER_KHRONOS_validation"));

@@ -156,3 +156,30 @@ TEST_P(Queues, APresentFromATransferQueueIsInTheTable)
         EXPECT_EQ(summary(queue + std::string("/command_buffers")), "1");
     expect_ids_agree(RgpCapture(rgp_bytes()));
 }
+
+TEST_P(Queues, ASparseQueueIsInTheTableAndIsSentNothing)
+{
+    Words program{BIN_DIR "/sqtt-queues", "--sparse"};
+    if (simulate(program).status == 77)
+        GTEST_SKIP() << "the driver has no queue for sparse binding alone";
+    capture(program, {"SUBMITS=5-8"});
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_EQ(summary("/queues/0/command_buffers"), "4");
+    EXPECT_EQ(summary("/queues/1/signals"), "4");
+    EXPECT_EQ(summary("/queues/1/command_buffers"), "0");
+    expect_ids_agree(RgpCapture(rgp_bytes()));
+    expect_only_marked_work();
+}
+
+TEST_P(Queues, ThreadsShareAQueueThatHasACreationFlag)
+{
+    Words program{BIN_DIR "/sqtt-queues"};
+    if (simulate(program).status == 77)
+        GTEST_SKIP() << "the driver lacks VK_KHR_internally_synchronized_queues";
+    capture(program, {"SUBMITS=1-80"});
+    EXPECT_EQ(summary("/status"), "complete");
+    RgpCapture rgp(rgp_bytes());
+    EXPECT_THAT(queue_events(rgp, COMMAND_BUFFER_EVENT), SizeIs(80));
+    EXPECT_THAT(rgp.markers(MARKER_USER_EVENT), SizeIs(160));
+    expect_ids_agree(rgp);
+}

@@ -54,10 +54,14 @@ static void expect_same_work(const Work &ours, const Work &theirs)
     if (marker_event_is_compute(&theirs.event) &&
         (type == EVENT_BARRIER || type == EVENT_PASS_COLOUR_CLEAR || type == EVENT_PASS_DEPTH_CLEAR))
         expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_INTERNAL);
+    /* RADV gives no type to the dispatches of a build. */
+    if (type == EVENT_INTERNAL && FIELD_OF(MARKER_EVENT_TYPE, ours.event.words[0]) == EVENT_BUILD_STRUCTURES)
+        expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_BUILD_STRUCTURES);
     EXPECT_EQ(ours.event.words[0], expected);
     EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
     /* RADV marks no bind for its own clears and copies. */
-    if (type > EVENT_DISPATCH_INDIRECT && type < EVENT_DRAW_INDIRECT_COUNT)
+    if (type > EVENT_DISPATCH_INDIRECT &&
+        (type < EVENT_DRAW_INDIRECT_COUNT || (type >= EVENT_BUILD_STRUCTURES && type < EVENT_DRAW_MESH)))
         return;
 
     ASSERT_THAT(theirs.shaders, testing::Not(IsEmpty()));
@@ -123,6 +127,18 @@ TEST_P(WorkOracle, WaysToRecord)
         expect_like_radv(kind(name), name);
 }
 
+/* RADV gives one event of no type for each call. We give each draw its own, unless the driver has merged them. */
+TEST_P(WorkOracle, MultiDraws)
+{
+    RgpCapture theirs(trace_with_radv(kind("multi")).out);
+    Work their_last = work_of(theirs, effects()).at(2);
+    capture(kind("multi"), {"FRAMES=4"});
+    RgpCapture ours(rgp_bytes());
+    EXPECT_THAT(outline_of(effects()), testing::MatchesRegex("[{] Draw Draw (DrawIndexed |(DrawIndexed ){3})[}] .*"));
+    for (const auto &[stage, shader] : work_of(ours, effects()).at(2).shaders)
+        expect_same_shader(shader, their_last.shaders.at(stage));
+}
+
 TEST_P(WorkOracle, KindsOfPipeline)
 {
     for (const char *name : {"spill", "no_pixel", "tessellation", "geometry", "all_stages", "prolog", "library"})
@@ -136,24 +152,51 @@ TEST_P(WorkOracle, MeshShaders)
     expect_like_radv(kind("mesh"), "mesh");
 }
 
-/* Only the event: the stages behind the prolog are missing, and the summary must say so. */
+/* The code of each function that is loaded under the hash of each ray event. */
+static std::vector<std::multiset<std::string>> ray_code_of(const RgpCapture &capture, const std::string &effects)
+{
+    std::vector<std::multiset<std::string>> code;
+    uint64_t bound = 0;
+    for (const Told &told : told_in(effects)) {
+        marker next = told.head();
+        if (next.type == MARKER_BIND_PIPELINE && (next.words[0] & MARKER_BIND_COMPUTE))
+            bound = marker_bound_hash(&next);
+        if (next.type != MARKER_EVENT || FIELD_OF(MARKER_EVENT_TYPE, next.words[0]) != EVENT_TRACE_RAYS)
+            continue;
+        code.emplace_back();
+        for (const rgp_shader &shader : capture.shaders_of(bound))
+            code.back().emplace((const char *)shader.code, shader.size_bytes);
+    }
+    return code;
+}
+
 TEST_P(WorkOracle, Rays)
 {
     if (simulate(kind("rays")).status == 77)
         GTEST_SKIP() << "the chip traces no rays";
-    auto first_event = [&] {
-        std::vector<Told> told = told_in(effects());
-        auto event = std::find_if(told.begin(), told.end(), [](const Told &one) { return one.type == MARKER_EVENT; });
-        std::vector<uint32_t> words = event == told.end() ? std::vector<uint32_t>(3) : event->words;
-        words[1] = words[2] = 0;
-        return words;
-    };
-    trace_with_radv(kind("rays"));
-    std::vector<uint32_t> theirs = first_event();
+    RgpCapture theirs(trace_with_radv(kind("rays")).out);
+    std::string their_effects = effects();
     capture(kind("rays"), {"FRAMES=4"});
-    EXPECT_EQ(FIELD_OF(MARKER_EVENT_TYPE, theirs[0]), EVENT_TRACE_RAYS);
-    EXPECT_EQ(first_event(), theirs);
-    EXPECT_THAT(summary("/trace/pipelines_without_code/0/reason"), HasSubstr("ray-tracing"));
+    RgpCapture ours(rgp_bytes());
+    EXPECT_EQ(summary("/trace/pipelines_without_code"), "[ ]");
+    for (size_t i = 0; i < 2; i++) {
+        marker our_event = work_of(ours, effects()).at(i).event,
+               their_event = work_of(theirs, their_effects).at(i).event;
+        EXPECT_EQ(our_event.words[0], their_event.words[0]);
+        EXPECT_TRUE(std::equal(our_event.words + 3, our_event.words + 6, their_event.words + 3));
+    }
+    auto code = ray_code_of(theirs, their_effects);
+    ASSERT_THAT(code, ElementsAre(SizeIs(testing::Ge(6u)), SizeIs(testing::Ge(2u))));
+    EXPECT_TRUE(ray_code_of(ours, effects()) == code);
+    for (const char *text : {"rgen_0", "miss_1", "chit_2", "call_4", "traversal", "RayGeneration", ".shader_functions"})
+        EXPECT_EQ(ours.bytes.find(text) != std::string::npos, theirs.bytes.find(text) != std::string::npos) << text;
+}
+
+TEST_P(WorkOracle, AccelerationStructures)
+{
+    if (simulate(kind("structures")).status == 77)
+        GTEST_SKIP() << "the chip traces no rays";
+    expect_like_radv(kind("structures"), "structures");
 }
 
 /* RADV binds one hash on both rings of the gang. We see each ring alone, and give the task shader a hash of its own. */

@@ -61,7 +61,7 @@ class Editor : public testing::Test
             return 1 + shaders->stages[STAGE_GS].address + shaders->stages[STAGE_PS].address;
         };
         state->name = [](void *, uint64_t, uint32_t) {};
-        pm4_editor editor{read, new_block, read_script, this, ANCHORS};
+        pm4_editor editor{read, new_block, read_script, this, ANCHORS, counters_run};
         pm4_ib ib{FIRST, uint32_t(stream.size())};
         pm4_edit_result result = pm4_edit(&editor, state.get(), ring, &ib);
         counts = state->counts;
@@ -73,6 +73,7 @@ class Editor : public testing::Test
     std::map<uint32_t, std::string> scripts;
     std::vector<Dwords> blocks;
     size_t block_limit = 100;
+    bool counters_run = false;
     Dwords userdata, copied;
     std::vector<shader_set> identified;
     gpu_info info;
@@ -106,15 +107,20 @@ class Editor : public testing::Test
     {
         std::ostringstream text;
         bool in_markers = false;
+        pm4_ib way_back{};
         while (ib.dwords) {
+            ib = ib.address < BLOCKS ? way_back : ib;
             EXPECT_EQ(ib.dwords % PM4_IB_PAD_DWORDS, 0u);
-            const uint32_t *at = blocks.at(ib.address / BLOCKS - 1).data(), *end = at + ib.dwords;
+            const uint32_t *at = blocks.at(ib.address / BLOCKS - 1).data() + ib.address % BLOCKS / 4,
+                           *end = at + ib.dwords;
             for (ib = {}; at < end; at += pm4_packet_dwords(*at)) {
                 uint32_t opcode = FIELD_OF(PM4_OPCODE, *at);
                 bool is_marker = opcode == PM4_SET_UCONFIG_REG && at[1] >= pm4_uconfig_offset(0x30d08) &&
                                  at[1] <= pm4_uconfig_offset(0x30d1c);
                 Dwords &sink = is_marker ? userdata : copied;
                 sink.insert(sink.end(), at + (is_marker ? 2 : 0), at + pm4_packet_dwords(*at));
+                if (opcode == PM4_WRITE_DATA && pm4_packet_dwords(*at) == 8)
+                    way_back = {pm4_address(at + 5), at[7] & PM4_IB_DWORDS};
                 if (opcode == PM4_INDIRECT_BUFFER && (at[3] & PM4_IB_CHAIN))
                     ib = {pm4_address(at + 1), at[3] & PM4_IB_DWORDS};
                 else if (is_marker && !in_markers)
@@ -206,6 +212,26 @@ TEST_F(Editor, ACallToGeneratedCommandsStaysAsItIs)
     EXPECT_EQ(counts.unmarked_calls, 1u);
 }
 
+TEST_F(Editor, GeneratedCommandsOnAComputeRingReturnToTheCopy)
+{
+    memory[SECOND] = DISPATCH + anchor(ANCHORS + 4, 0);
+    Dwords way_back = packet(PM4_WRITE_DATA, Dwords{0, THIRD, 0} + jump(SECOND, memory[SECOND].size(), PM4_IB_CHAIN));
+    Dwords trip = way_back + Dwords{0xffff1000} + jump(THIRD + 256, 8, PM4_IB_CHAIN);
+    EXPECT_EQ(edit(DISPATCH + trip, "navi31", PM4_RING_COMPUTE), "markers 15 46 markers 37 46 markers 15 46 markers ");
+    EXPECT_EQ(counts.unmarked_calls, 1u);
+    EXPECT_EQ(edit(packet(pm4_opcode(0x59), {0}) + trip, "navi31", PM4_RING_COMPUTE), "unknown packet 0x59");
+    EXPECT_EQ(counts.anchored_ends, 1u);
+    EXPECT_EQ(counts.hidden_chains, 0u);
+}
+
+TEST_F(Editor, ComputeCountersAreEnabledWhereTheStartJobCannotReach)
+{
+    counters_run = true;
+    EXPECT_EQ(edit(DISPATCH + DISPATCH), "markers 15 46 markers 15 46 markers ");
+    EXPECT_EQ(edit(DISPATCH + DISPATCH, "gfx1201"), "76 markers 15 46 markers 15 46 markers ");
+    EXPECT_EQ(edit(DISPATCH, "navi31", PM4_RING_COMPUTE), "76 markers 15 46 markers 76 ");
+}
+
 TEST_F(Editor, WhatItDoesNotKnowGoesInUnedited)
 {
     memory[SECOND] = jump(THIRD, 3, 0);
@@ -286,14 +312,14 @@ TEST_F(Editor, DamagedStreamsAreEditedOrRefused)
     EXPECT_LT(edited, 900u);
 }
 
-/* What runs, without the NOPs and jumps that only place it and the events that we add. */
+/* What runs, without the NOPs and jumps that only place it the events that we add and the anchors that we drop. */
 static Dwords essence(const Dwords &stream)
 {
     Dwords kept;
     for (size_t at = 0, dwords; at < stream.size(); at += dwords) {
         dwords = pm4_packet_dwords(stream[at]);
         uint32_t opcode = FIELD_OF(PM4_OPCODE, stream[at]);
-        if (opcode != PM4_NOP && opcode != PM4_INDIRECT_BUFFER && opcode != PM4_EVENT_WRITE)
+        if (opcode != PM4_NOP && opcode != PM4_INDIRECT_BUFFER && opcode != PM4_EVENT_WRITE && opcode != PM4_COPY_DATA)
             kept.insert(kept.end(), &stream[at], &stream[at] + dwords);
     }
     return kept;
@@ -302,6 +328,8 @@ static Dwords essence(const Dwords &stream)
 TEST_F(Editor, ACopyLessItsMarkersIsTheOriginalAndKeepsEachUnitWhole)
 {
     std::mt19937 random(3);
+    for (uint32_t id = 1; id < CALL_COUNT; id++)
+        scripts[id] = "([)!@"[id % 5] + std::string(id * 40, 'x') + '\0';
     for (int round = 0; round < 60; round++) {
         std::vector<Dwords> units;
         Dwords original = DRAW, next;
@@ -313,10 +341,16 @@ TEST_F(Editor, ACopyLessItsMarkersIsTheOriginalAndKeepsEachUnitWhole)
                 uint32_t tag = random();
                 Dwords state = set_sh(0xb900, Dwords(1 + random() % 3000 / 1000 * 2500, tag));
                 Dwords merged = packet(PM4_DRAW_INDEX_2, {9, tag, 0, 3, GFX10_VGT_DRAW_INITIATOR__NOT_EOP});
-                Dwords choices[] = {state, DRAW, DISPATCH, merged + state + merged + DRAW,
+                Dwords choices[] = {state,
+                                    DRAW,
+                                    DISPATCH,
+                                    packet(PM4_ACQUIRE_MEM, {0, tag, 0, 0, 0, 0, GCR_GL2_WRITE_BACK}),
+                                    merged + state + merged + DRAW,
                                     packet(PM4_COND_EXEC, {tag, 0, 0, uint32_t(state.size() + 5)}) + state + DISPATCH};
-                units.push_back(choices[random() % 5]);
+                units.push_back(choices[random() % std::size(choices)]);
                 ib = ib + units.back();
+                if (random() % 2)
+                    ib = ib + anchor(ANCHORS + 4 * (random() % ANCHOR_KIND_COUNT), random() % CALL_COUNT);
             }
             original = ib + original;
             memory[address] = ib + next;
