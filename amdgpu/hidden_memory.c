@@ -55,9 +55,9 @@ static bool prepare(struct hidden_memory *memory)
 {
     if (memory->context_id)
         return true;
-    union drm_amdgpu_ctx context = {.in.op = AMDGPU_CTX_OP_ALLOC_CTX};
+    union drm_amdgpu_ctx context;
     if (buffer_init(&memory->packets, memory->device, PACKET_BYTES, BUFFER_FOR_PACKETS) != 0 ||
-        kernel_call(memory->device->fd, DRM_IOCTL_AMDGPU_CTX, &context) != 0)
+        kernel_context_call(memory->device->fd, 0, AMDGPU_CTX_OP_ALLOC_CTX, 0, &context) != 0)
         return false;
     memory->context_id = context.out.alloc.ctx_id;
     return true;
@@ -84,14 +84,13 @@ static bool run_copy(const struct hidden_memory *memory, const struct mapping *s
         kernel_chunk(AMDGPU_CHUNK_ID_BO_HANDLES, &list, sizeof(list)),
         kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, earlier.items, earlier.count * sizeof(earlier.items[0])),
     };
+    struct drm_amdgpu_cs_chunk_dep job = {.ip_type = AMDGPU_HW_IP_DMA, .ctx_id = memory->context_id};
     uint64_t sequence = 0;
     int error = kernel_submit(memory->device->fd, &(struct drm_amdgpu_cs_in){.ctx_id = memory->context_id}, chunks,
                               earlier.count ? 3 : 2, &sequence);
     free(earlier.items);
-    union drm_amdgpu_wait_cs wait = {
-        .in = {sequence, clock_now_ns() + COPY_TIMEOUT_NS, AMDGPU_HW_IP_DMA, 0, 0, memory->context_id},
-    };
-    return !error && kernel_call(memory->device->fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait) == 0 && !wait.out.status;
+    job.handle = sequence;
+    return !error && kernel_wait(memory->device->fd, &job, clock_now_ns() + COPY_TIMEOUT_NS) == 0;
 }
 
 /* NULL if it cannot be made. */
@@ -117,7 +116,7 @@ static const struct hidden_copy *current_copy(struct hidden_memory *memory, cons
 
 const void *hidden_memory_view(struct hidden_memory *memory, uint64_t address, size_t *size_bytes)
 {
-    const struct mapping *source = mappings_find(&memory->tapped->file->mappings, address);
+    const struct mapping *source = mappings_find_hidden(&memory->tapped->file->mappings, memory->device->fd, address);
     /* With no upload, nothing shows that the DMA engine is in use or that it can reach this memory. */
     if (!source || source->size_bytes > MAX_MAPPING_BYTES || memory->has_failed || !upload_count(memory->tapped))
         return NULL;
@@ -130,9 +129,9 @@ const void *hidden_memory_view(struct hidden_memory *memory, uint64_t address, s
 /* The kernel keeps the pages of a copy that is still to run. */
 void hidden_memory_finish(struct hidden_memory *memory)
 {
-    union drm_amdgpu_ctx context = {.in = {.op = AMDGPU_CTX_OP_FREE_CTX, .ctx_id = memory->context_id}};
     if (memory->context_id)
-        kernel_call(memory->device->fd, DRM_IOCTL_AMDGPU_CTX, &context);
+        kernel_context_call(memory->device->fd, memory->context_id, AMDGPU_CTX_OP_FREE_CTX, 0,
+                            &(union drm_amdgpu_ctx){0});
     ARRAY_FOR_EACH (copy, &memory->copies)
         buffer_finish(&copy->buffer, memory->device);
     buffer_finish(&memory->packets, memory->device);

@@ -3,6 +3,7 @@
 #include "amdgpu/kernel.h"
 #include "gpu/shader.h"
 
+#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,18 +60,18 @@ void mappings_note(struct mappings *mappings, const struct drm_amdgpu_gem_va *ch
         free(mapping);
 }
 
-const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
-{
-    const struct mapping *mapping = find(mappings, address & GPU_ADDRESS_MASK, 1);
-    return mapping && !mapping->gpu_writes ? mapping : NULL;
-}
-
 static const void *view_of(struct mapping *mapping, int fd, uint64_t address)
 {
     if (!mapping->view)
         mapping->view =
             kernel_map_buffer(fd, mapping->handle, mapping->offset_in_buffer, mapping->size_bytes, PROT_READ);
     return mapping->view ? mapping->view + (address - mapping->address) : NULL;
+}
+
+const struct mapping *mappings_find_hidden(struct mappings *mappings, int fd, uint64_t address)
+{
+    struct mapping *mapping = find(mappings, address, 1);
+    return mapping && !view_of(mapping, fd, address) && errno == EPERM ? mapping : NULL;
 }
 
 bool mappings_peek(struct mappings *mappings, int fd, uint64_t address, uint32_t *word)

@@ -30,19 +30,17 @@ static Words calls_of(const std::string &effects)
 }
 
 /* The order in which the calls begin. One that shares an anchor with the call before it ends after its work.
- * The barrier that RADV itself calls inside a wait for events is left out. */
+ * The barrier that RADV itself calls behind a wait for events is left out. */
 static Words every_call_of(const std::string &effects)
 {
-    bool waiting = false;
     Words lines;
+    uint32_t last = 0;
     for (const Told &told : told_in(effects)) {
         uint32_t api = FIELD_OF(MARKER_API_TYPE, told.words[0]);
-        bool begins = !(told.words[0] & MARKER_API_IS_END);
-        if (told.type != MARKER_API_CALL)
+        if (told.type != MARKER_API_CALL || (told.words[0] & MARKER_API_IS_END))
             continue;
-        if (begins && !waiting)
+        if (std::exchange(last, api) != API_WAIT_EVENTS || api != API_BARRIER)
             lines.push_back(std::to_string(api));
-        waiting = api == API_WAIT_EVENTS ? begins : waiting;
     }
     return lines;
 }
