@@ -3,6 +3,7 @@
 #include "amdgpu/kernel.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #define ALIGN_BYTES 4096
@@ -19,9 +20,42 @@ static int change_mapping(const struct buffer *buffer, int fd, uint32_t operatio
     return kernel_call(fd, DRM_IOCTL_AMDGPU_GEM_VA, &request);
 }
 
+static struct buffer remove_spare(struct spare_buffers *spares, unsigned index)
+{
+    struct buffer removed = spares->items[index];
+    memmove(&spares->items[index], &spares->items[index + 1], (--spares->count - index) * sizeof(removed));
+    return removed;
+}
+
+static bool take_spare(struct buffer *wanted, struct spare_buffers *spares)
+{
+    pthread_mutex_lock(&spares->lock);
+    for (unsigned i = 0; i < spares->count && !wanted->memory; i++)
+        if (spares->items[i].size_bytes == wanted->size_bytes && spares->items[i].use == wanted->use)
+            *wanted = remove_spare(spares, i);
+    pthread_mutex_unlock(&spares->lock);
+    if (wanted->memory)
+        memset(wanted->memory, 0, ALIGN_BYTES);
+    return wanted->memory != NULL;
+}
+
+/* Leaves in `buffer` whatever there is no place for. */
+static void give_spare(struct buffer *buffer, struct spare_buffers *spares)
+{
+    pthread_mutex_lock(&spares->lock);
+    if (spares->kept) {
+        struct buffer given = *buffer;
+        *buffer = spares->count == MAX_SPARE_BUFFERS ? remove_spare(spares, 0) : (struct buffer){0};
+        spares->items[spares->count++] = given;
+    }
+    pthread_mutex_unlock(&spares->lock);
+}
+
 int buffer_init(struct buffer *buffer, const struct shared_device *device, uint64_t size_bytes, enum buffer_use use)
 {
-    *buffer = (struct buffer){.size_bytes = size_bytes};
+    *buffer = (struct buffer){.size_bytes = size_bytes, .use = use};
+    if (device->spares && take_spare(buffer, device->spares))
+        return 0;
     union drm_amdgpu_gem_create request = {
         .in = {size_bytes, ALIGN_BYTES, AMDGPU_GEM_DOMAIN_GTT, AMDGPU_GEM_CREATE_VM_ALWAYS_VALID},
     };
@@ -49,7 +83,7 @@ int buffer_init(struct buffer *buffer, const struct shared_device *device, uint6
     return buffer->memory ? 0 : errno;
 }
 
-void buffer_finish(struct buffer *buffer, const struct shared_device *device)
+static void release(struct buffer *buffer, const struct shared_device *device)
 {
     if (buffer->memory)
         munmap(buffer->memory, buffer->size_bytes);
@@ -60,4 +94,21 @@ void buffer_finish(struct buffer *buffer, const struct shared_device *device)
     if (buffer->range)
         device->amdgpu_va_range_free(buffer->range);
     *buffer = (struct buffer){0};
+}
+
+void buffer_finish(struct buffer *buffer, const struct shared_device *device)
+{
+    if (buffer->memory && device->spares)
+        give_spare(buffer, device->spares);
+    release(buffer, device);
+}
+
+void buffer_keep_spares(const struct shared_device *device, bool keep)
+{
+    struct spare_buffers *spares = device->spares;
+    pthread_mutex_lock(&spares->lock);
+    spares->kept = keep;
+    while (!keep && spares->count)
+        release(&spares->items[--spares->count], device);
+    pthread_mutex_unlock(&spares->lock);
 }

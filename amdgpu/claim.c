@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -74,12 +75,6 @@ static bool check_isolation(int fd, struct problem *problem)
     return problem_advise(problem, "as root, write 0 to %.200s", card_path(fd, ISOLATION_FILE).text);
 }
 
-static int context_call(int fd, uint32_t id, uint32_t operation, uint32_t flags, union drm_amdgpu_ctx *answer)
-{
-    *answer = (union drm_amdgpu_ctx){.in = {.op = operation, .flags = flags, .ctx_id = id}};
-    return kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, answer);
-}
-
 static bool create_context(struct claim *claim, int fd, int32_t priority, struct problem *problem)
 {
     union drm_amdgpu_ctx request = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = priority}};
@@ -93,7 +88,7 @@ static bool create_context(struct claim *claim, int fd, int32_t priority, struct
 static bool clocks_are_pinned(const struct claim *claim, int fd)
 {
     union drm_amdgpu_ctx answer;
-    if (context_call(fd, claim->context_id, AMDGPU_CTX_OP_GET_STABLE_PSTATE, 0, &answer) == 0)
+    if (kernel_context_call(fd, claim->context_id, AMDGPU_CTX_OP_GET_STABLE_PSTATE, 0, &answer) == 0)
         return answer.out.pstate.flags != AMDGPU_CTX_STABLE_PSTATE_NONE;
     /* Before Linux 5.18 only root can pin them, through this file. */
     char level[64];
@@ -108,7 +103,7 @@ static bool pin_clocks(const struct claim *claim, int fd, enum clocks clocks, st
         return true;
     union drm_amdgpu_ctx answer;
     uint32_t level = clocks == CLOCKS_PEAK ? AMDGPU_CTX_STABLE_PSTATE_PEAK : AMDGPU_CTX_STABLE_PSTATE_STANDARD;
-    int error = context_call(fd, claim->context_id, AMDGPU_CTX_OP_SET_STABLE_PSTATE, level, &answer);
+    int error = kernel_context_call(fd, claim->context_id, AMDGPU_CTX_OP_SET_STABLE_PSTATE, level, &answer);
     if (!error && clocks_are_pinned(claim, fd))
         return true;
     problem_set(problem, "the GPU's clocks cannot be pinned (%s)",
@@ -135,6 +130,15 @@ static bool reserve_vmid(struct claim *claim, int fd, struct problem *problem)
     return problem_advise(problem, "close other profilers and GPU debuggers");
 }
 
+bool claim_check_radv_mode(struct problem *problem)
+{
+    const char *modes = getenv("MESA_VK_TRACE");
+    if (!(modes && strstr(modes, "rgp")) && !getenv("RADV_THREAD_TRACE") && !getenv("RADV_THREAD_TRACE_TRIGGER"))
+        return true;
+    problem_set(problem, "RADV's own trace mode is on, and this layer yields to it");
+    return problem_advise(problem, "unset MESA_VK_TRACE and RADV_THREAD_TRACE");
+}
+
 bool claim_init(struct claim *claim, int fd, int32_t priority, enum clocks clocks, struct problem *problem)
 {
     *claim = (struct claim){.lock_fd = -1};
@@ -147,11 +151,13 @@ bool claim_init(struct claim *claim, int fd, int32_t priority, enum clocks clock
 
 void claim_finish(struct claim *claim, int fd)
 {
-    if (claim->vmid_reserved)
-        vmid_call(fd, AMDGPU_VM_OP_UNRESERVE_VMID);
+    /* Nobody will come back for these, so a refusal gets a second try. */
+    for (unsigned tries = 0; claim->vmid_reserved && tries < 2; tries++)
+        claim->vmid_reserved = vmid_call(fd, AMDGPU_VM_OP_UNRESERVE_VMID) != 0;
     /* Only freeing the context gives the clocks back. */
-    if (claim->context_id)
-        context_call(fd, claim->context_id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0});
+    for (unsigned tries = 0; claim->context_id && tries < 2; tries++)
+        if (kernel_context_call(fd, claim->context_id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0}) == 0)
+            claim->context_id = 0;
     if (claim->lock_fd >= 0) {
         /* Closing alone would leave the lock with any child that was forked meanwhile. */
         flock(claim->lock_fd, LOCK_UN);

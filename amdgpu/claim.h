@@ -10,6 +10,9 @@ struct claim {
     bool vmid_reserved;
 };
 
+/* Two tracers must never drive the hardware together. */
+bool claim_check_radv_mode(struct problem *problem);
+
 /* On failure nothing is held, and the GPU has run nothing. */
 bool claim_init(struct claim *claim, int fd, int32_t priority, enum clocks clocks, struct problem *problem);
 void claim_finish(struct claim *claim, int fd);

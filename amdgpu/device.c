@@ -77,7 +77,7 @@ static int read_report(int fd, struct gpu_report *report)
     return 0;
 }
 
-static bool identify(struct shared_device *device, struct problem *problem)
+bool shared_device_identify(struct shared_device *device, struct problem *problem)
 {
     struct drm_version version = {.desc_len = sizeof(device->description) - 1, .desc = device->description};
     kernel_call(device->fd, DRM_IOCTL_VERSION, &version);
@@ -115,7 +115,7 @@ static bool share_libdrm(struct shared_device *device)
 bool shared_device_init(struct shared_device *device, int fd, struct problem *problem)
 {
     *device = (struct shared_device){.fd = fd};
-    if (!identify(device, problem))
+    if (!shared_device_identify(device, problem))
         return false;
     if (share_libdrm(device))
         return true;

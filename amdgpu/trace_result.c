@@ -23,34 +23,70 @@ static void report_translation_error(struct capture *capture, unsigned engine)
     capture_degrade(capture, CAPTURE_FAILED, &problem);
 }
 
-void trace_result_fill(struct capture *capture, const struct gpu_info *info, const struct sqtt_config *config,
-                       const void *results, const struct job_editor *editor)
+static void report_stream_loss(struct capture *capture, const struct streamer *streamer, unsigned index)
 {
-    struct capture_trace *trace = &capture->trace;
+    const struct streamed_engine *engine = &streamer->engines[index];
+    struct problem problem;
+    bool late = engine->loss == LOSS_LATE_SWAP;
+    problem_set(&problem, "shader engine %u lost data after %zu MiB, so its trace ends early: %s%s", index,
+                engine->tokens.count >> 20,
+                late && streamer->error          ? "its buffers could not be swapped: "
+                : late                           ? "a swap of its buffers came late"
+                : engine->loss == LOSS_NO_MEMORY ? "memory ran out"
+                                                 : "a capture has room for no more",
+                late && streamer->error ? strerror(streamer->error) : "");
+    problem_advise(&problem, "%s" SETTING_PREFIX "SHADER_ENGINES, or set DETAIL to waves",
+                   late ? "raise " SETTING_PREFIX "BUFFER_MIB, name fewer " : "capture less at a time, name fewer ");
+    capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
+}
+
+static void take_streamed(struct capture *capture, struct capture_engine *engine, const struct streamer *streamer)
+{
+    const struct streamed_engine *streamed = &streamer->engines[engine->index];
+    engine->tokens = streamed->tokens.count ? streamed->tokens.items : engine->tokens;
+    engine->size_bytes = streamed->tokens.count;
+    engine->swaps = streamed->filled;
+    engine->full = streamed->loss != LOSS_NONE;
+    if (engine->full)
+        report_stream_loss(capture, streamer, engine->index);
+}
+
+static void fill_engines(struct capture *capture, const struct trace *source)
+{
+    const struct gpu_info *info = &source->tracer->device.info;
+    const struct sqtt_config *config = &source->config;
+    const struct sqtt_page *page = source->results.memory;
     int fullest = -1;
     uint64_t most_dropped_bytes = 0;
-    for (unsigned engine = 0; engine < info->engine_count; engine++) {
-        if (!gpu_engine_traceable(info, engine))
-            continue;
-        struct sqtt_result result =
-            sqtt_read_result(info, config, engine, (const struct sqtt_readback *)results + engine);
-        trace->engines[trace->engine_count++] = (struct capture_engine){
-            .index = engine,
-            .detailed_unit = gpu_detailed_unit(info, engine),
-            .tokens = (const char *)results + sqtt_engine_offset(info, config, engine),
+    SQTT_FOR_EACH_ENGINE (index, sqtt_traced_engines(info, config)) {
+        struct sqtt_result result = sqtt_read_result(info, config, index, &page->stopped[index]);
+        struct capture_engine *engine = &capture->trace.engines[capture->trace.engine_count++];
+        *engine = (struct capture_engine){
+            .index = index,
+            .detailed_unit = sqtt_detailed_unit(info, config, index),
+            .detailed_simd_mask = sqtt_detailed_simds(info, config),
+            .tokens = (const char *)page + sqtt_engine_offset(info, config, index),
             .size_bytes = result.written_bytes,
             .full = result.full,
         };
         if (result.translation_error)
-            report_translation_error(capture, engine);
-        if (result.full && (fullest < 0 || result.dropped_bytes > most_dropped_bytes)) {
-            fullest = (int)engine;
+            report_translation_error(capture, index);
+        if (config->double_buffered) {
+            take_streamed(capture, engine, &source->streamer);
+        } else if (result.full && (fullest < 0 || result.dropped_bytes > most_dropped_bytes)) {
+            fullest = (int)index;
             most_dropped_bytes = result.dropped_bytes;
         }
     }
     if (fullest >= 0)
         report_full_buffer(capture, fullest, config->engine_bytes, most_dropped_bytes);
+}
 
+void trace_result_fill(struct capture *capture, const struct trace *source)
+{
+    struct capture_trace *trace = &capture->trace;
+    const struct job_editor *editor = &source->editor;
+    fill_engines(capture, source);
     trace->marked_events = editor->counts.events;
     trace->other_command_buffers = editor->counts.other_command_buffers;
     trace->pipelines = editor->code.pipelines.items;

@@ -1,9 +1,7 @@
 /* Judges a trace that has stopped. */
 #pragma once
 
-#include "amdgpu/job_editor.h"
-#include "pm4/sqtt.h"
+#include "amdgpu/trace.h"
 
-/* The capture points into `results` and `editor`. */
-void trace_result_fill(struct capture *capture, const struct gpu_info *info, const struct sqtt_config *config,
-                       const void *results, const struct job_editor *editor);
+/* The capture points into the trace. */
+void trace_result_fill(struct capture *capture, const struct trace *source);

@@ -4,25 +4,40 @@
 #pragma once
 
 #include "amdgpu/anchor_texts.h"
+#include "amdgpu/buffer.h"
 #include "amdgpu/claim.h"
-#include "amdgpu/device.h"
 #include "amdgpu/tap.h"
 #include "common/capture.h"
 
 struct trace;
+
+/* Traces whose stop did not come in time, and the thread that watches them. */
+struct recovery {
+    pthread_mutex_t lock;
+    struct trace *abandoned;
+    bool watching;
+    _Atomic bool closing;
+    pthread_t thread;
+    bool has_thread;
+};
 
 struct tracer {
     struct tapped_device tapped;
     _Atomic uint32_t shader_releases; /* The layer counts each destroyed pipeline here. */
     _Atomic bool program_profiles;    /* It has asked for a profiling lock, and may again at any time. */
     _Atomic uint64_t editing_ns;      /* How long the editor has held up the program's submits, in all. */
+    _Atomic uint64_t expected_ns;     /* How long the layer thinks that the next trace will run, or 0. */
     struct anchor_texts texts;
     uint32_t traces_created;
     struct shared_device device;
     bool device_is_shared;
+    struct spare_buffers spares; /* Kept while the claim is, for the traces that follow each other under it. */
+    pthread_mutex_t claim_lock;
     struct claim claim;
     unsigned claim_users; /* Back-to-back traces overlap, and share the claim. */
-    _Atomic bool stuck;   /* A stop was never confirmed, so the GPU may still be tracing. */
+    unsigned resets;
+    _Atomic unsigned stuck; /* Traces whose stop is not confirmed, so that the GPU may still be tracing. */
+    struct recovery recovery;
 
     /* Guarded by the file's lock. */
     struct trace *running;

@@ -1,19 +1,23 @@
 #include "cli/commands.h"
 
-#include "common/settings.h"
+#include "amdgpu/trace_config.h"
 #include "common/text.h"
 #include "pm4/print.h"
 #include "pm4/sqtt.h"
+#include "pm4/sqtt_swap.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define FIRST_SETTING 256
 #define EXAMPLE_ADDRESS 0xffff800100200000ull
 
 static void print_help(void)
 {
-    printf("Usage: sqtt pm4 --chip CHIP [--ring graphics|compute] [--detail LEVEL] [--buffer-mib MIB]\n\n"
+    printf("Usage: sqtt pm4 --chip CHIP [--ring graphics|compute] [--detail LEVEL] [--buffer-mib MIB]\n"
+           "                [--shader-engines LIST] [--cu NUMBER] [--simd LIST] [--stream 0|1] [--format LIST]\n\n"
            "Shows the packets that start and stop a trace, for the whole die and an example address.\n"
+           "The options are the layer's settings. With --stream 1 it also shows a poll that swaps every buffer.\n"
            "A capture leaves out the engines that the kernel reports as harvested. The chips:\n");
     for (unsigned generation = 0; generation < GPU_GENERATION_COUNT; generation++) {
         printf("\n  %-8s", gpu_generation_name(generation));
@@ -38,23 +42,36 @@ static int print_streams(const struct gpu_chip *chip, enum pm4_ring ring, const 
 {
     struct gpu_info info;
     gpu_info_init_nominal(&info, chip);
-    struct sqtt_config config = {EXAMPLE_ADDRESS, (uint64_t)settings->buffer_mib << 20,
-                                 settings->detail == DETAIL_INSTRUCTIONS};
-    uint32_t dwords[2][SQTT_STREAM_DWORDS];
-    struct pm4_stream start = {dwords[0], 0, SQTT_STREAM_DWORDS, false, chip->generation, ring}, stop = start;
-    stop.dwords = dwords[1];
+    struct sqtt_config config;
+    struct problem problem;
     if (settings->detail == DETAIL_TIMING)
         return usage_error("pm4", "--detail timing sends no packets");
-    if (!sqtt_emit_start(&start, &info, &config) || !sqtt_emit_stop(&stop, &info, &config))
-        return usage_error("pm4", "%s takes at most %u MiB for each engine", chip->name,
-                           (unsigned)(sqtt_max_engine_bytes(&info) >> 20));
+    if (chip->dies && ring != PM4_RING_COMPUTE)
+        return usage_error("pm4", "%s has no graphics ring", chip->name);
+    if (!trace_config_init(&config, &info, settings, &problem))
+        return usage_error("pm4", "%s", problem.reason);
+    config.address = EXAMPLE_ADDRESS;
+
+    static uint32_t dwords[3][SQTT_STREAM_DWORDS];
+    struct pm4_stream start = {dwords[0], 0, SQTT_STREAM_DWORDS, false, chip->generation, ring};
+    struct pm4_stream stop = {dwords[1], 0, SQTT_STREAM_DWORDS, false, chip->generation, ring};
+    struct pm4_stream poll = {dwords[2], 0, SQTT_POLL_DWORDS, false, chip->generation, PM4_RING_COMPUTE};
+    if (!sqtt_emit_start(&start, &info, &config) || !sqtt_emit_stop(&stop, &info, &config) ||
+        (config.double_buffered && !sqtt_emit_poll(&poll, &info, &config, (struct sqtt_poll){1, ~0u, 0})))
+        return usage_error("pm4", "the packets cannot be built for %s", chip->name);
 
     printf("# start: %s, %s\n", chip->name, gpu_generation_name(chip->generation));
     pm4_print(stdout, &start);
+    if (config.double_buffered) {
+        puts("\n# poll");
+        pm4_print(stdout, &poll);
+    }
     puts("\n# stop");
     pm4_print(stdout, &stop);
     return EXIT_SUCCESS;
 }
+
+static const char *const setting_names[] = {"DETAIL", "BUFFER_MIB", "SHADER_ENGINES", "CU", "SIMD", "STREAM", "FORMAT"};
 
 static int parse_and_print(int argc, char **argv, struct settings *settings)
 {
@@ -62,11 +79,16 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
         {"help", no_argument, NULL, 'h'},
         {"chip", required_argument, NULL, 'c'},
         {"ring", required_argument, NULL, 'r'},
-        {"detail", required_argument, NULL, 'd'},
-        {"buffer-mib", required_argument, NULL, 'b'},
+        {"detail", required_argument, NULL, FIRST_SETTING + 0},
+        {"buffer-mib", required_argument, NULL, FIRST_SETTING + 1},
+        {"shader-engines", required_argument, NULL, FIRST_SETTING + 2},
+        {"cu", required_argument, NULL, FIRST_SETTING + 3},
+        {"simd", required_argument, NULL, FIRST_SETTING + 4},
+        {"stream", required_argument, NULL, FIRST_SETTING + 5},
+        {"format", required_argument, NULL, FIRST_SETTING + 6},
         {0},
     };
-    const char *chip = NULL, *ring = "graphics";
+    const char *chip = NULL, *ring = NULL;
     struct problem problem;
     for (int option; (option = next_option(argc, argv, options, false)) != -1;) {
         if (option == '?')
@@ -79,7 +101,7 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
             chip = text_trim(optarg);
         else if (option == 'r')
             ring = text_trim(optarg);
-        else if (!settings_set(settings, setting_named(option == 'd' ? "DETAIL" : "BUFFER_MIB"), optarg, &problem))
+        else if (!settings_set(settings, setting_named(setting_names[option - FIRST_SETTING]), optarg, &problem))
             return usage_error(argv[0], "\"%s\": %s", optarg, problem.reason);
     }
     if (optind < argc)
@@ -88,6 +110,8 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
         return usage_error(argv[0], "--chip is missing");
     if (!gpu_chip_by_name(chip))
         return unknown_chip(chip);
+    if (!ring)
+        ring = gpu_chip_by_name(chip)->dies ? "compute" : "graphics";
     if (!text_same(ring, "graphics") && !text_same(ring, "compute"))
         return usage_error(argv[0], "the ring is graphics or compute, not \"%s\"", ring);
     return print_streams(gpu_chip_by_name(chip), text_same(ring, "compute") ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS,

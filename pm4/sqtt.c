@@ -1,10 +1,11 @@
 /* Values, order and packet forms are those of RADV 26.1's trace mode, the only sequence known to have run on each
- * generation. The tests hold the two together. */
+ * generation. The tests hold the two together. What RADV never does follows aqlprofile. */
 #include "pm4/sqtt.h"
 
 #include "gpu/registers.h"
-
-#define LINE_BYTES 32u
+#include "pm4/sqtt_engine.h"
+#include "pm4/sqtt_extras.h"
+#include "pm4/sqtt_swap.h"
 
 /* WTYPE_INCLUDE. GFX11 has no VS, ES or LS stage. */
 #define ALL_STAGES 0x7fu
@@ -22,63 +23,11 @@
 #define VEGA_COUNTER_TOKENS (1u << 14)
 
 struct engine_setup {
+    const struct sqtt_config *config;
     uint64_t first_page;
     uint32_t pages;
-    uint32_t detailed_unit;
-    bool instruction_tokens;
+    uint32_t detailed_unit, detailed_simds;
 };
-
-/* What the stop needs to know of a generation. */
-struct status_registers {
-    uint32_t control, write_pointer, status, counter;
-    uint32_t lines_mask, finish_done, busy, translation_error;
-};
-
-static const struct status_registers *status_registers(enum gpu_generation generation)
-{
-    static const struct status_registers gfx9 = {
-        GFX9_SQ_THREAD_TRACE_MODE,         GFX9_SQ_THREAD_TRACE_WPTR,
-        GFX9_SQ_THREAD_TRACE_STATUS,       GFX9_SQ_THREAD_TRACE_CNTR,
-        GFX9_SQ_THREAD_TRACE_WPTR__WPTR,   0,
-        GFX9_SQ_THREAD_TRACE_STATUS__BUSY, GFX9_SQ_THREAD_TRACE_STATUS__UTC_ERROR,
-    };
-    static const struct status_registers gfx10 = {
-        GFX10_SQ_THREAD_TRACE_CTRL,         GFX10_SQ_THREAD_TRACE_WPTR,
-        GFX10_SQ_THREAD_TRACE_STATUS,       GFX10_SQ_THREAD_TRACE_DROPPED_CNTR,
-        GFX10_SQ_THREAD_TRACE_WPTR__OFFSET, GFX10_SQ_THREAD_TRACE_STATUS__FINISH_DONE,
-        GFX10_SQ_THREAD_TRACE_STATUS__BUSY, GFX10_SQ_THREAD_TRACE_STATUS__UTC_ERR,
-    };
-    static const struct status_registers gfx11 = {
-        GFX11_SQ_THREAD_TRACE_CTRL,         GFX11_SQ_THREAD_TRACE_WPTR,
-        GFX11_SQ_THREAD_TRACE_STATUS,       GFX11_SQ_THREAD_TRACE_DROPPED_CNTR,
-        GFX11_SQ_THREAD_TRACE_WPTR__OFFSET, GFX11_SQ_THREAD_TRACE_STATUS__FINISH_DONE,
-        GFX11_SQ_THREAD_TRACE_STATUS__BUSY, GFX11_SQ_THREAD_TRACE_STATUS__WRITE_ERROR,
-    };
-    return generation >= GPU_GFX11 ? &gfx11 : generation >= GPU_GFX10 ? &gfx10 : &gfx9;
-}
-
-static void set_trace_register(struct pm4_stream *stream, uint32_t reg, uint32_t value)
-{
-    if (reg < PM4_SH_REGISTERS)
-        pm4_set_privileged(stream, reg, value);
-    else if (stream->generation >= GPU_GFX12 && stream->ring == PM4_RING_GRAPHICS)
-        PM4_PACKET(stream, PM4_SET_UCONFIG_REG_PAIRS, PM4_RESET_FILTER_CAM, pm4_uconfig_offset(reg), value);
-    else
-        pm4_set_uconfig(stream, reg, value, reg == GFX9_GRBM_GFX_INDEX ? 0 : pm4_cam_reset(stream));
-}
-
-static void select_engine(struct pm4_stream *stream, unsigned engine)
-{
-    set_trace_register(stream, GFX9_GRBM_GFX_INDEX,
-                       FIELD(GFX9_GRBM_GFX_INDEX__SE_INDEX, engine) | GFX9_GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES);
-}
-
-static void select_all_engines(struct pm4_stream *stream)
-{
-    set_trace_register(stream, GFX9_GRBM_GFX_INDEX,
-                       GFX9_GRBM_GFX_INDEX__SE_BROADCAST_WRITES | GFX9_GRBM_GFX_INDEX__SH_BROADCAST_WRITES |
-                           GFX9_GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES);
-}
 
 /* From GFX11 only the pinned clock level does this. */
 static void set_perfmon_clock(struct pm4_stream *stream, bool on)
@@ -88,8 +37,10 @@ static void set_perfmon_clock(struct pm4_stream *stream, bool on)
                         on, 0);
 }
 
-static void set_sqg_events(struct pm4_stream *stream, bool on)
+static void set_sqg_events(struct pm4_stream *stream, const struct gpu_info *info, bool on)
 {
+    if (info->chip->dies)
+        return;
     if (stream->generation >= GPU_GFX12) {
         uint32_t events =
             GFX12_SPI_SQG_EVENT_CTL__ENABLE_SQG_TOP_EVENTS | GFX12_SPI_SQG_EVENT_CTL__ENABLE_SQG_BOP_EVENTS;
@@ -105,11 +56,14 @@ static void set_sqg_events(struct pm4_stream *stream, bool on)
     pm4_set_uconfig(stream, GFX9_SPI_CONFIG_CNTL, value, 0);
 }
 
-static uint32_t control_value(const struct gpu_info *info, bool on)
+static uint32_t control_value(const struct gpu_info *info, const struct sqtt_config *config, bool on)
 {
     if (info->generation == GPU_GFX9) {
         uint32_t value = FIELD(GFX9_SQ_THREAD_TRACE_MODE__MODE, 1) | GFX9_SQ_THREAD_TRACE_MODE__AUTOFLUSH_EN |
-                         GFX9_SQ_THREAD_TRACE_MODE__TC_PERF_EN;
+                         FIELD(GFX9_SQ_THREAD_TRACE_MODE__WRAP, config->double_buffered);
+        if (info->chip->dies)
+            return on ? value | FIELD(GFX9_SQ_THREAD_TRACE_MODE__MASK_CS, 1) : 0;
+        value |= GFX9_SQ_THREAD_TRACE_MODE__TC_PERF_EN;
         for (unsigned stage = 0; stage < 7; stage++)
             value |= FIELD(GFX9_SQ_THREAD_TRACE_MODE__MASK_PS << 3 * stage, 1);
         return on ? value : 0;
@@ -124,7 +78,8 @@ static uint32_t control_value(const struct gpu_info *info, bool on)
         value |= GFX10_SQ_THREAD_TRACE_CTRL__REG_STALL_EN | GFX10_SQ_THREAD_TRACE_CTRL__SPI_STALL_EN |
                  GFX10_SQ_THREAD_TRACE_CTRL__SQ_STALL_EN;
     if (info->generation >= GPU_GFX12)
-        value |= GFX12_SQ_THREAD_TRACE_CTRL__UTIL_TIMER;
+        value |= GFX12_SQ_THREAD_TRACE_CTRL__UTIL_TIMER |
+                 FIELD(GFX12_SQ_THREAD_TRACE_CTRL__DOUBLE_BUFFER, on && config->double_buffered);
     else
         value |= GFX10_SQ_THREAD_TRACE_CTRL__UTIL_TIMER | FIELD(GFX10_SQ_THREAD_TRACE_CTRL__RT_FREQ, 2);
     if (info->generation == GPU_GFX10_3 || info->generation == GPU_GFX12)
@@ -136,7 +91,8 @@ static uint32_t control_value(const struct gpu_info *info, bool on)
 
 static void set_up_gfx9(struct pm4_stream *stream, const struct engine_setup *setup)
 {
-    uint32_t tokens = ~VEGA_COUNTER_TOKENS & ~(setup->instruction_tokens ? 0 : VEGA_INSTRUCTION_TOKENS);
+    uint32_t tokens = ~(setup->config->counter_tokens.count ? 0 : VEGA_COUNTER_TOKENS) &
+                      ~(setup->config->instruction_tokens ? 0 : VEGA_INSTRUCTION_TOKENS);
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_BASE2,
                        FIELD(GFX9_SQ_THREAD_TRACE_BASE2__ADDR_HI, setup->first_page >> 32));
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_BASE, setup->first_page);
@@ -144,12 +100,13 @@ static void set_up_gfx9(struct pm4_stream *stream, const struct engine_setup *se
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_CTRL, GFX9_SQ_THREAD_TRACE_CTRL__RESET_BUFFER);
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_MASK,
                        FIELD(GFX9_SQ_THREAD_TRACE_MASK__CU_SEL, setup->detailed_unit) |
-                           GFX9_SQ_THREAD_TRACE_MASK__SIMD_EN | GFX9_SQ_THREAD_TRACE_MASK__REG_STALL_EN |
-                           GFX9_SQ_THREAD_TRACE_MASK__SPI_STALL_EN | GFX9_SQ_THREAD_TRACE_MASK__SQ_STALL_EN);
+                           FIELD(GFX9_SQ_THREAD_TRACE_MASK__SIMD_EN, setup->detailed_simds) |
+                           GFX9_SQ_THREAD_TRACE_MASK__REG_STALL_EN | GFX9_SQ_THREAD_TRACE_MASK__SPI_STALL_EN |
+                           GFX9_SQ_THREAD_TRACE_MASK__SQ_STALL_EN);
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_TOKEN_MASK,
                        FIELD(GFX9_SQ_THREAD_TRACE_TOKEN_MASK__TOKEN_MASK, tokens) |
                            GFX9_SQ_THREAD_TRACE_TOKEN_MASK__REG_MASK);
-    set_trace_register(stream, GFX9_SQ_THREAD_TRACE_PERF_MASK, ~0u);
+    set_trace_register(stream, GFX9_SQ_THREAD_TRACE_PERF_MASK, counter_tokens_unit_mask(setup->config));
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_TOKEN_MASK2, ~0u);
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_HIWATER, 4);
     set_trace_register(stream, GFX9_SQ_THREAD_TRACE_STATUS, 0);
@@ -158,7 +115,7 @@ static void set_up_gfx9(struct pm4_stream *stream, const struct engine_setup *se
 static uint32_t rdna_token_mask(enum gpu_generation generation, const struct engine_setup *setup)
 {
     uint32_t value = FIELD(GFX10_SQ_THREAD_TRACE_TOKEN_MASK__REG_INCLUDE, TRACED_REGISTERS) |
-                     (setup->instruction_tokens ? 0 : INSTRUCTION_TOKENS);
+                     (setup->config->instruction_tokens ? 0 : INSTRUCTION_TOKENS);
     if (generation < GPU_GFX11)
         value |= COUNTER_TOKENS;
     if (generation >= GPU_GFX12)
@@ -188,31 +145,61 @@ static void set_up_rdna(struct pm4_stream *stream, const struct engine_setup *se
     }
     set_trace_register(stream, gfx11 ? GFX11_SQ_THREAD_TRACE_MASK : GFX10_SQ_THREAD_TRACE_MASK,
                        FIELD(GFX10_SQ_THREAD_TRACE_MASK__WTYPE_INCLUDE, gfx11 ? STAGES_FROM_GFX11 : ALL_STAGES) |
-                           FIELD(GFX10_SQ_THREAD_TRACE_MASK__WGP_SEL, setup->detailed_unit));
+                           FIELD(GFX10_SQ_THREAD_TRACE_MASK__WGP_SEL, setup->detailed_unit) |
+                           FIELD(GFX10_SQ_THREAD_TRACE_MASK__SIMD_SEL, __builtin_ctz(setup->detailed_simds)));
     set_trace_register(stream, gfx11 ? GFX11_SQ_THREAD_TRACE_TOKEN_MASK : GFX10_SQ_THREAD_TRACE_TOKEN_MASK,
                        rdna_token_mask(stream->generation, setup));
 }
 
-/* The limits are aqlprofile's. On GFX11 the write pointer holds the base too, in 29 bits. */
-uint64_t sqtt_max_engine_bytes(const struct gpu_info *info)
+static void start_engine(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config,
+                         unsigned engine)
 {
-    bool gfx11 = info->generation == GPU_GFX11 || info->generation == GPU_GFX11_5;
-    return (1ull << (gfx11 ? 29 : 34)) - SQTT_ALIGN_BYTES;
+    struct engine_setup setup = {
+        .config = config,
+        .first_page = (config->address + sqtt_engine_offset(info, config, engine)) / SQTT_ALIGN_BYTES,
+        .pages = config->engine_bytes / SQTT_ALIGN_BYTES,
+        .detailed_unit = sqtt_detailed_unit(info, config, engine),
+        .detailed_simds = sqtt_detailed_simds(info, config),
+    };
+    uint32_t begun = engine_begin(stream, info, engine);
+    if (info->generation == GPU_GFX9)
+        set_up_gfx9(stream, &setup);
+    else
+        set_up_rdna(stream, &setup);
+    set_trace_register(stream, status_registers(info->generation)->control, control_value(info, config, true));
+    if (config->double_buffered) {
+        if (info->generation >= GPU_GFX12)
+            set_trace_register(stream, GFX12_SQ_THREAD_TRACE_BUF1_SIZE, setup.pages);
+        /* The engine must have taken the first buffer before it is given the second. */
+        pm4_event(stream, PM4_EVENT_CS_PARTIAL_FLUSH, 0);
+        offer_buffer(stream, info, config, engine, true);
+    }
+    engine_end(stream, info, begun);
 }
 
-uint64_t sqtt_engine_offset(const struct gpu_info *info, const struct sqtt_config *config, unsigned engine)
+static void stop_engine(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config,
+                        unsigned engine)
 {
-    uint64_t offset = SQTT_ALIGN_BYTES;
-    for (unsigned before = 0; before < engine; before++)
-        offset += gpu_engine_traceable(info, before) ? config->engine_bytes : 0;
-    return offset;
+    const struct status_registers *registers = status_registers(info->generation);
+    uint64_t readback = SQTT_PAGE_ADDRESS(config, stopped) + engine * sizeof(struct sqtt_readback);
+    uint32_t begun = engine_begin(stream, info, engine);
+    if (registers->finish_done && !info->quirks.sqtt_finish_never_done)
+        pm4_wait_register(stream, registers->status, registers->finish_done, PM4_NOT_EQUAL);
+    set_trace_register(stream, registers->control, control_value(info, config, false));
+    pm4_wait_register(stream, registers->status, registers->busy, PM4_EQUAL);
+
+    pm4_read_register(stream, registers->write_pointer, readback + offsetof(struct sqtt_readback, write_pointer));
+    pm4_read_register(stream, registers->status, readback + offsetof(struct sqtt_readback, status));
+    pm4_read_register(stream, registers->counter, readback + offsetof(struct sqtt_readback, counter));
+    if (config->double_buffered)
+        pm4_read_register(stream, registers->buffer_status, readback + offsetof(struct sqtt_readback, buffer_status));
+    engine_end(stream, info, begun);
 }
 
 static bool open_stream(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config)
 {
-    if (stream->generation != info->generation || !config->address ||
-        (config->address | config->engine_bytes) % SQTT_ALIGN_BYTES || config->engine_bytes < SQTT_MIN_ENGINE_BYTES ||
-        config->engine_bytes > sqtt_max_engine_bytes(info))
+    if (stream->generation != info->generation || !sqtt_config_is_sound(info, config) ||
+        (info->chip->dies && stream->ring != PM4_RING_COMPUTE))
         return false;
     /* No driver preamble runs before our jobs. This one loads and shadows nothing. */
     if (stream->ring == PM4_RING_GRAPHICS)
@@ -234,28 +221,18 @@ bool sqtt_emit_start(struct pm4_stream *stream, const struct gpu_info *info, con
     if (!open_stream(stream, info, config))
         return false;
     set_perfmon_clock(stream, true);
-    set_sqg_events(stream, true);
-
-    for (unsigned engine = 0; engine < info->engine_count; engine++) {
-        if (!gpu_engine_traceable(info, engine))
-            continue;
-        struct engine_setup setup = {
-            .first_page = (config->address + sqtt_engine_offset(info, config, engine)) / SQTT_ALIGN_BYTES,
-            .pages = config->engine_bytes / SQTT_ALIGN_BYTES,
-            .detailed_unit = gpu_detailed_unit(info, engine),
-            .instruction_tokens = config->instruction_tokens,
-        };
-        select_engine(stream, engine);
-        if (info->generation == GPU_GFX9)
-            set_up_gfx9(stream, &setup);
-        else
-            set_up_rdna(stream, &setup);
-        set_trace_register(stream, status_registers(info->generation)->control, control_value(info, true));
-    }
+    set_sqg_events(stream, info, true);
+    pm4_counters_set_up(stream, config->counters);
+    counter_tokens_start(stream, info, config);
+    SQTT_FOR_EACH_ENGINE (engine, sqtt_traced_engines(info, config))
+        start_engine(stream, info, config, engine);
     select_all_engines(stream);
     switch_ring(stream, true);
+    pm4_counters_start(stream, config->counters);
     /* As PAL does, so that no wave is launched before the start has taken effect. */
     pm4_wait_idle(stream);
+    emit_clock_markers(stream, info, config);
+    sqtt_admit_polls(stream, config);
     pm4_pad(stream, 0);
     return !stream->overflowed;
 }
@@ -264,28 +241,20 @@ bool sqtt_emit_stop(struct pm4_stream *stream, const struct gpu_info *info, cons
 {
     if (!open_stream(stream, info, config))
         return false;
+    sqtt_shut_out_polls(stream, config);
+    emit_clock_markers(stream, info, config);
+    pm4_counters_stop(stream, config->counters);
     switch_ring(stream, false);
     pm4_event(stream, PM4_EVENT_THREAD_TRACE_FINISH, 0);
     if (info->quirks.sqtt_finish_never_done)
         pm4_wait_idle(stream);
 
-    const struct status_registers *registers = status_registers(info->generation);
-    for (unsigned engine = 0; engine < info->engine_count; engine++) {
-        if (!gpu_engine_traceable(info, engine))
-            continue;
-        select_engine(stream, engine);
-        if (registers->finish_done && !info->quirks.sqtt_finish_never_done)
-            pm4_wait_register(stream, registers->status, registers->finish_done, PM4_NOT_EQUAL);
-        set_trace_register(stream, registers->control, control_value(info, false));
-        pm4_wait_register(stream, registers->status, registers->busy, PM4_EQUAL);
-
-        uint64_t readback = config->address + engine * sizeof(struct sqtt_readback);
-        pm4_read_register(stream, registers->write_pointer, readback + offsetof(struct sqtt_readback, write_pointer));
-        pm4_read_register(stream, registers->status, readback + offsetof(struct sqtt_readback, status));
-        pm4_read_register(stream, registers->counter, readback + offsetof(struct sqtt_readback, counter));
-    }
+    SQTT_FOR_EACH_ENGINE (engine, sqtt_traced_engines(info, config))
+        stop_engine(stream, info, config, engine);
     select_all_engines(stream);
-    set_sqg_events(stream, false);
+    pm4_counters_reset(stream, config->counters);
+    counter_tokens_stop(stream, config);
+    set_sqg_events(stream, info, false);
     set_perfmon_clock(stream, false);
     pm4_pad(stream, 0);
     return !stream->overflowed;
@@ -295,22 +264,22 @@ struct sqtt_result sqtt_read_result(const struct gpu_info *info, const struct sq
                                     const struct sqtt_readback *readback)
 {
     const struct status_registers *registers = status_registers(info->generation);
-    uint64_t capacity_lines = config->engine_bytes / LINE_BYTES;
+    uint64_t capacity_lines = config->engine_bytes / SQTT_LINE_BYTES;
     uint64_t lines = readback->write_pointer & registers->lines_mask;
     if (info->quirks.sqtt_wptr_includes_base) {
-        uint64_t base_line = (config->address + sqtt_engine_offset(info, config, engine)) / LINE_BYTES;
+        uint64_t base_line = (config->address + sqtt_engine_offset(info, config, engine)) / SQTT_LINE_BYTES;
         uint64_t from_base = (lines - base_line) & registers->lines_mask;
         /* An engine that never wrote may not have loaded its pointer. */
         lines = lines || from_base <= capacity_lines ? from_base : 0;
     }
 
     struct sqtt_result result = {
-        .written_bytes = (lines < capacity_lines ? lines : capacity_lines) * LINE_BYTES,
+        .written_bytes = (lines < capacity_lines ? lines : capacity_lines) * SQTT_LINE_BYTES,
         .translation_error = readback->status & registers->translation_error,
     };
     if (info->generation == GPU_GFX9) {
         result.full = lines != readback->counter || (readback->status & GFX9_SQ_THREAD_TRACE_STATUS__FULL);
-        result.dropped_bytes = readback->counter > lines ? (readback->counter - lines) * LINE_BYTES : 0;
+        result.dropped_bytes = readback->counter > lines ? (readback->counter - lines) * SQTT_LINE_BYTES : 0;
     } else {
         /* The counter of dropped bytes can be non-zero in a whole trace, so it decides nothing. */
         result.full = lines >= capacity_lines - 1;

@@ -15,16 +15,39 @@ void pm4_set_sh(struct pm4_stream *stream, uint32_t reg, uint32_t value)
     PM4_PACKET(stream, PM4_SET_SH_REG, 0, (reg - PM4_SH_REGISTERS) / 4, value);
 }
 
+void pm4_copy(struct pm4_stream *stream, enum pm4_copy_place from, uint64_t source, enum pm4_copy_place to,
+              uint64_t target, uint32_t flags)
+{
+    PM4_PACKET(stream, PM4_COPY_DATA, 0, FIELD(PM4_COPY_SOURCE, from) | FIELD(PM4_COPY_DESTINATION, to) | flags, source,
+               source >> 32, target, target >> 32);
+}
+
 void pm4_set_privileged(struct pm4_stream *stream, uint32_t reg, uint32_t value)
 {
-    uint32_t control = FIELD(PM4_COPY_SOURCE, PM4_COPY_IMMEDIATE) | FIELD(PM4_COPY_DESTINATION, PM4_COPY_PERF);
-    PM4_PACKET(stream, PM4_COPY_DATA, 0, control, value, 0, reg / 4, 0);
+    pm4_copy(stream, PM4_COPY_IMMEDIATE, value, PM4_COPY_PERF, reg / 4, 0);
 }
 
 void pm4_read_register(struct pm4_stream *stream, uint32_t reg, uint64_t address)
 {
-    uint32_t control = FIELD(PM4_COPY_SOURCE, PM4_COPY_PERF) | FIELD(PM4_COPY_DESTINATION, PM4_COPY_L2);
-    PM4_PACKET(stream, PM4_COPY_DATA, 0, control | PM4_COPY_CONFIRM, reg / 4, 0, address, address >> 32);
+    pm4_copy(stream, PM4_COPY_PERF, reg / 4, PM4_COPY_L2, address, PM4_COPY_CONFIRM);
+}
+
+void pm4_write_memory(struct pm4_stream *stream, uint64_t address, uint32_t value)
+{
+    PM4_PACKET(stream, PM4_WRITE_DATA, 0, FIELD(PM4_COPY_DESTINATION, PM4_COPY_MEMORY) | PM4_COPY_CONFIRM, address,
+               address >> 32, value);
+}
+
+void pm4_wait_for_zero(struct pm4_stream *stream, uint64_t address)
+{
+    PM4_PACKET(stream, PM4_WAIT_REG_MEM, 0, PM4_EQUAL | PM4_WAIT_ON_MEMORY, address, address >> 32, 0, ~0u,
+               WAIT_POLL_INTERVAL);
+}
+
+void pm4_end_span(struct pm4_stream *stream, uint32_t begun)
+{
+    if (!stream->overflowed)
+        stream->dwords[begun - 1] |= stream->count - begun;
 }
 
 void pm4_wait_register(struct pm4_stream *stream, uint32_t reg, uint32_t mask, enum pm4_comparison to_zero)

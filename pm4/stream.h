@@ -50,6 +50,15 @@ void pm4_read_register(struct pm4_stream *stream, uint32_t reg, uint64_t address
 void pm4_wait_register(struct pm4_stream *stream, uint32_t reg, uint32_t mask, enum pm4_comparison to_zero);
 void pm4_event(struct pm4_stream *stream, enum pm4_event event, uint32_t flags);
 
+/* A register is given by its dword address. */
+void pm4_copy(struct pm4_stream *stream, enum pm4_copy_place from, uint64_t source, enum pm4_copy_place to,
+              uint64_t target, uint32_t flags);
+void pm4_write_memory(struct pm4_stream *stream, uint64_t address, uint32_t value);
+void pm4_wait_for_zero(struct pm4_stream *stream, uint64_t address);
+
+/* Gives the length to the COND_EXEC or PRED_EXEC that ended when the stream's count was `begun`. */
+void pm4_end_span(struct pm4_stream *stream, uint32_t begun);
+
 /* Waits for the ring's shaders, then writes back and invalidates the caches. */
 void pm4_wait_idle(struct pm4_stream *stream);
 

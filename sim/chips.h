@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MAX_ENGINES 8
+#define MAX_ENGINES 8      /* Of one die. */
+#define MAX_TRACE_UNITS 32 /* The engines of all dies. */
 
 enum generation {
     SIM_GFX8,
@@ -45,6 +46,7 @@ struct chip {
     struct {
         uint32_t me, pfp, mec, feature;
     } firmware;
+    uint32_t dies;          /* XCCs, of a chip with no graphics ring. The rest describes one. 0 for other chips. */
     bool finish_never_done; /* Navi23, Navi24, Rembrandt and Van Gogh with harvested render backends. */
 };
 

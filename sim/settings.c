@@ -105,7 +105,13 @@ static void load(void)
     settings.vmid_taken = choice("SQTT_SIM_VMID", (const char *[]){"taken"}, 1) == 0;
     settings.isolation = flag("SQTT_SIM_ISOLATION");
     settings.no_tokens = flag("SQTT_SIM_NO_TOKENS");
-    settings.hang = flag("SQTT_SIM_HANG");
+    int hang = choice("SQTT_SIM_HANG", (const char *[]){"0", "1", "ends", "ring-reset", "reset", "unplugged"}, 6);
+    settings.hang = hang < 0 ? HANG_NONE : hang;
+    settings.hang_until_path = text("SQTT_SIM_HANG_UNTIL");
+    load_number("SQTT_SIM_FAIL_CALL", UINT32_MAX, &settings.failing_call);
+    load_number("SQTT_SIM_DISK_BYTES", INT64_MAX, &settings.disk_bytes);
+    settings.folder_vanishes = flag("SQTT_SIM_FOLDER_VANISHES");
+    settings.no_markers = flag("SQTT_SIM_NO_MARKERS");
     settings.radv_trace_mode = text("MESA_VK_TRACE") || text("RADV_THREAD_TRACE") || text("RADV_THREAD_TRACE_TRIGGER");
 
     uint64_t engine;

@@ -16,11 +16,24 @@ extern const char *const ip_names[IP_COUNT];
 #define PSTATE_COUNT 5
 extern const char *const pstate_names[PSTATE_COUNT];
 
+/* What becomes of a GPU that hangs once a trace is on. */
+enum hang {
+    HANG_NONE,
+    HANG_FOREVER,
+    HANG_ENDS,
+    HANG_RING_RESET,
+    HANG_RESET,
+    HANG_UNPLUGGED,
+};
+
 struct settings {
     const struct chip *chip;
     const char *effects_path, *tokens_path;
     unsigned forced_pstate;
-    bool pstate_stuck, pstate_busy, vmid_taken, isolation, no_tokens, hang;
+    bool pstate_stuck, pstate_busy, vmid_taken, isolation, no_tokens, no_markers, folder_vanishes;
+    enum hang hang;
+    const char *hang_until_path;
+    uint64_t failing_call, disk_bytes;  /* 0 for none. */
     bool radv_trace_mode;               /* The driver traces by itself, and its known mistakes are let through. */
     uint32_t translation_error_engines; /* A mask. */
     uint64_t filler_bytes_per_draw;

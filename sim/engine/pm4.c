@@ -2,6 +2,7 @@
 
 #include "sim/engine/memory.h"
 #include "sim/engine/registers.h"
+#include "sim/engine/trace.h"
 
 #define ANY_SIZE 0x4000
 #define HEADER_ONLY_NOP_COUNT 0x3fff
@@ -34,20 +35,48 @@ static void jump(struct stream *stream, const struct packet *packet)
     stream_jump(stream, (struct ib){packet_qword(packet, 0), (packet->body[2] & MAX_IB_DWORDS) * 4}, !chains);
 }
 
+static void check_span(const struct stream *stream, const char *name, size_t span_dwords)
+{
+    size_t walked = 0;
+    if (span_dwords > (size_t)(stream->cursor.end - stream->cursor.next))
+        stream_violation(stream, "a %s skips past the end of its IB", name);
+    while (walked < span_dwords)
+        walked += 1 + body_dwords(stream->cursor.next[walked]);
+    if (walked != span_dwords)
+        stream_violation(stream, "a %s lands inside a packet", name);
+}
+
 static void execute_conditionally(struct stream *stream, const struct packet *packet)
 {
     /* Checked whatever the condition is today: on another run it may be the other way. */
-    size_t skip_dwords = packet->body[3] & 0x3fff, walked = 0;
-    if (skip_dwords > (size_t)(stream->cursor.end - stream->cursor.next))
-        stream_violation(stream, "a COND_EXEC skips past the end of its IB");
-    while (walked < skip_dwords)
-        walked += 1 + body_dwords(stream->cursor.next[walked]);
-    if (walked != skip_dwords)
-        stream_violation(stream, "a COND_EXEC lands inside a packet");
-
+    size_t skip_dwords = packet->body[3] & 0x3fff;
+    check_span(stream, "COND_EXEC", skip_dwords);
     pm4_note(stream, packet);
     if (!memory_load(stream, packet_qword(packet, 0), 4))
         stream_take(stream, skip_dwords);
+}
+
+/* One register file stands for those of all dies, which holds as long as each span leaves the index as it found it. */
+static void execute_on_dies(struct stream *stream, const struct packet *packet)
+{
+    size_t span_dwords = packet->body[0] & 0x3fff;
+    uint32_t dies = packet->body[0] >> 24;
+    if (!settings.chip->dies)
+        stream_violation(stream, "unknown packet: PRED_EXEC on a chip with one die");
+    check_span(stream, "PRED_EXEC", span_dwords);
+    stream_effect(stream, "dies %02x", dies);
+
+    bool was_broadcasting = registers_broadcasting();
+    trace_select_dies(dies);
+    for (const uint32_t *end = stream->cursor.next + span_dwords; stream->cursor.next != end;) {
+        enum opcode opcode = *stream->cursor.next >> 8 & 0xff;
+        if (opcode == OP_PRED_EXEC || opcode == OP_COND_EXEC || opcode == OP_INDIRECT_BUFFER || stream->waiting)
+            stream_violation(stream, "a PRED_EXEC covers a jump or a wait on memory, which is not simulated");
+        pm4_execute(stream);
+    }
+    trace_select_dies(ALL_DIES);
+    if (!was_broadcasting || !registers_broadcasting())
+        stream_violation(stream, "a PRED_EXEC begins or ends with GRBM_GFX_INDEX off broadcast");
 }
 
 static void set_predication(struct stream *stream, const struct packet *packet)
@@ -77,6 +106,7 @@ static const struct packet_rule {
     [OP_NOP] = {ignore, 0, ANY_SIZE, BOTH, SIM_GFX8, 0},
     [OP_INDIRECT_BUFFER] = {jump, 3, 3, BOTH, SIM_GFX8, 0},
     [OP_COND_EXEC] = {execute_conditionally, 4, 4, BOTH, SIM_GFX8, 0},
+    [OP_PRED_EXEC] = {execute_on_dies, 1, 1, COMPUTE, SIM_GFX9, 0},
     [OP_SET_PREDICATION] = {set_predication, 2, 3, GFX, SIM_GFX8, 0},
 
     [OP_SET_CONFIG_REG] = {pm4_set_registers, 2, ANY_SIZE, BOTH, SIM_GFX8, CONFIG_REGISTERS},
@@ -172,6 +202,8 @@ void pm4_execute(struct stream *stream)
         reject_size(stream, &packet);
 
     packet.register_space = rule->register_space;
-    if (!stream->skips_predicated || !(packet.header & PM4_PREDICATED))
+    if ((rule->handler == pm4_draw || rule->handler == pm4_dispatch) && trace_holds_work(stream))
+        stream->waiting = true;
+    else if (!stream->skips_predicated || !(packet.header & PM4_PREDICATED))
         rule->handler(stream, &packet);
 }

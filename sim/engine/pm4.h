@@ -16,6 +16,7 @@ enum opcode {
     OP_ATOMIC_MEM = 0x1e,
     OP_SET_PREDICATION = 0x20,
     OP_COND_EXEC = 0x22,
+    OP_PRED_EXEC = 0x23,
     OP_DRAW_INDIRECT = 0x24,
     OP_DRAW_INDEX_INDIRECT = 0x25,
     OP_INDEX_BASE = 0x26,

@@ -2,11 +2,13 @@
 
 #include "gpu/registers.h"
 #include "sim/clock.h"
-#include "sim/engine/trace.h"
+#include "sim/engine/counter_tokens.h"
 #include "sim/kernel/power.h"
 
 #define MAX_WAVES 4
 #define WAVE_SPACING_CLOCKS 4
+#define WAVE_INSTRUCTIONS 4
+#define INSTRUCTION_CLOCKS 4
 
 /* Bits of GFX9's token and register masks, which include, and of the later ones, which exclude tokens. */
 enum {
@@ -14,7 +16,10 @@ enum {
     INCLUDE_WAVE_START = 1 << 3,
     INCLUDE_WAVE_END = 1 << 6,
     INCLUDE_EVENT = 1 << 7,
+    INCLUDE_INSTRUCTION = 1 << 10,
+    INCLUDE_COUNTERS = 1 << 14,
     INCLUDE_USERDATA_REGISTERS = 1 << 3,
+    EXCLUDE_VALU_INSTRUCTION = 1 << 2,
     EXCLUDE_WAVES = 1 << 4,
     EXCLUDE_REGISTER = 1 << 6,
     EXCLUDE_EVENT = 1 << 7,
@@ -35,7 +40,7 @@ static uint64_t now_clocks(void)
 
 static bool is_recording(void)
 {
-    for (unsigned engine = 0; engine < MAX_ENGINES; engine++)
+    for (unsigned engine = 0; engine < MAX_TRACE_UNITS; engine++)
         if (trace_recording_unit(engine))
             return true;
     return false;
@@ -47,11 +52,11 @@ void recorder_begin(void)
     began_ns = clock_now_ns();
     shader_khz = clock_shader_khz(power_pstate());
     latest_clocks = waves_launched = 0;
-    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+    for (unsigned engine = 0; engine < MAX_TRACE_UNITS; engine++) {
         struct trace_unit *unit = trace_recording_unit(engine);
         if (unit)
             tokens_header(&unit->tokens, (struct wave){.array = trace_field(unit, layout->array_select),
-                                                       .cu = 2 * trace_field(unit, layout->wgp_select),
+                                                       .cu = 2 * trace_field(unit, layout->unit_select),
                                                        .simd = trace_field(unit, layout->simd_select)});
     }
 }
@@ -64,11 +69,11 @@ static bool takes_token(const struct trace_unit *unit, uint32_t gfx9_include, ui
 
 void recorder_userdata(const struct stream *stream, uint32_t address, uint32_t value)
 {
-    if (!is_recording())
+    if (!is_recording() || settings.no_markers)
         return;
     uint64_t time = now_clocks();
     uint32_t class = settings.chip->generation >= SIM_GFX10 ? INCLUDE_UCONFIG_REGISTERS : INCLUDE_USERDATA_REGISTERS;
-    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+    for (unsigned engine = 0; engine < MAX_TRACE_UNITS; engine++) {
         struct trace_unit *unit = trace_recording_unit(engine);
         if (unit && takes_token(unit, INCLUDE_REGISTER, EXCLUDE_REGISTER) &&
             (trace_field(unit, trace_layout()->register_mask) & class))
@@ -81,7 +86,7 @@ void recorder_event(const struct stream *stream, unsigned event)
     if (!is_recording())
         return;
     uint64_t time = now_clocks();
-    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+    for (unsigned engine = 0; engine < MAX_TRACE_UNITS; engine++) {
         struct trace_unit *unit = trace_recording_unit(engine);
         if (unit && takes_token(unit, INCLUDE_EVENT, EXCLUDE_EVENT))
             tokens_event(&unit->tokens, time, stream->ip == IP_COMPUTE, event);
@@ -98,9 +103,10 @@ static bool takes_stage(const struct trace_unit *unit, enum stage stage)
 }
 
 /* Goes round the engine's active CUs. Waves that run together have different slots. */
-static struct wave place_wave(unsigned engine, uint64_t number)
+static struct wave place_wave(const struct trace_unit *unit, uint64_t number)
 {
     const struct chip *chip = settings.chip;
+    unsigned engine = unit->tokens.engine % chip->shaders.engines;
     unsigned arrays = chip->shaders.arrays_per_engine;
     struct wave wave = {.array = number % arrays, .simd = number / 3 % 4, .slot = number % 10};
     if (!chip_cu_mask(chip, engine, wave.array))
@@ -126,12 +132,48 @@ static void record_edges(struct trace_unit *unit, const struct launch *launch, b
     if (!takes_token(unit, starts ? INCLUDE_WAVE_START : INCLUDE_WAVE_END, exclude))
         return;
     for (unsigned i = 0; i < launch->wave_count; i++) {
-        struct wave wave = place_wave(unit->tokens.engine, waves_launched + i);
+        struct wave wave = place_wave(unit, waves_launched + i);
         wave.stage = launch->stages[i];
         wave.from_compute_ring = launch->from_compute_ring;
         uint64_t time = launch->start_clocks + i * WAVE_SPACING_CLOCKS + (starts ? 0 : launch->duration_clocks);
         if (takes_stage(unit, wave.stage))
             tokens_wave(&unit->tokens, time, wave, starts);
+    }
+}
+
+static bool is_detailed(const struct trace_unit *unit, struct wave wave)
+{
+    const struct trace_layout *layout = trace_layout();
+    uint32_t chosen = trace_field(unit, layout->unit_select), simds = trace_field(unit, layout->simd_select);
+    if (wave.array != trace_field(unit, layout->array_select))
+        return false;
+    return settings.chip->generation >= SIM_GFX10 ? wave.cu / 2 == chosen && wave.simd == simds
+                                                  : wave.cu == chosen && (simds >> wave.simd & 1);
+}
+
+static void record_instructions(struct trace_unit *unit, const struct launch *launch)
+{
+    if (!takes_token(unit, INCLUDE_INSTRUCTION, EXCLUDE_VALU_INSTRUCTION))
+        return;
+    uint64_t time = launch->start_clocks + MAX_WAVES * WAVE_SPACING_CLOCKS;
+    for (unsigned i = 0; i < launch->wave_count; i++) {
+        struct wave wave = place_wave(unit, waves_launched + i);
+        for (unsigned n = 0; n < WAVE_INSTRUCTIONS && is_detailed(unit, wave) && takes_stage(unit, launch->stages[i]);
+             n++)
+            tokens_instruction(&unit->tokens, time += INSTRUCTION_CLOCKS, wave);
+    }
+}
+
+/* A CU that counted nothing sends nothing, so there are tokens only after work. */
+static void record_counters(const struct stream *stream, enum stage stage)
+{
+    uint64_t due = counter_tokens_due(stream, stage, latest_clocks);
+    for (unsigned engine = 0; due && engine < MAX_TRACE_UNITS; engine++) {
+        struct trace_unit *unit = trace_recording_unit(engine);
+        if (!unit || !takes_token(unit, INCLUDE_COUNTERS, 0))
+            continue;
+        uint64_t last = counter_tokens_write(stream, unit, due);
+        latest_clocks = MAX(latest_clocks, last);
     }
 }
 
@@ -150,14 +192,16 @@ void recorder_work(const struct stream *stream, enum work work, uint64_t size)
         launch.stages[1] = STAGE_PIXEL;
     }
 
-    for (unsigned engine = 0; engine < MAX_ENGINES; engine++) {
+    for (unsigned engine = 0; engine < MAX_TRACE_UNITS; engine++) {
         struct trace_unit *unit = trace_recording_unit(engine);
         if (!unit)
             continue;
         record_edges(unit, &launch, true);
+        record_instructions(unit, &launch);
         tokens_filler(&unit->tokens, settings.filler_bytes_per_draw);
         record_edges(unit, &launch, false);
     }
     waves_launched += launch.wave_count;
     latest_clocks += launch.duration_clocks + MAX_WAVES * WAVE_SPACING_CLOCKS;
+    record_counters(stream, launch.stages[0]);
 }

@@ -27,7 +27,7 @@ struct stream {
     uint64_t packet_address;
     unsigned jumps;
     bool waiting, ended;
-    int64_t wait_deadline_ns;
+    int64_t wait_deadline_ns, hold_deadline_ns;
 
     bool skips_predicated;
     uint64_t indirect_base;

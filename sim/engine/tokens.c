@@ -19,6 +19,11 @@ enum {
     VEGA_WAVE_END = 6,
     VEGA_EVENT = 7,
     VEGA_EVENT_COMPUTE = 8,
+    VEGA_INSTRUCTION = 10,
+    VEGA_ISSUE = 13,
+    VEGA_COUNTERS = 14,
+    VEGA_ISSUED = 2,
+    VEGA_INSTRUCTION_VALU = 5,
     VEGA_MISC_TIME_RESET = 1,
     VEGA_REGISTER_USERDATA = 3,
     VEGA_REGISTER_CONTEXT = 5,
@@ -29,6 +34,7 @@ enum {
 /* GFX10 and later: a prefix of four to eight bits. */
 enum {
     RDNA_LONG_TIME = 0x01,
+    RDNA_VALU_INSTRUCTION = 0x3,
     RDNA_SHORT_TIME = 0x8,
     RDNA_REGISTER = 0x9,
     RDNA_WAVE_START = 0x0c,
@@ -48,18 +54,33 @@ bool is_marker_register(uint32_t address)
     return address == GFX9_SQ_THREAD_TRACE_USERDATA_2 || address == GFX9_SQ_THREAD_TRACE_USERDATA_3;
 }
 
+static uint64_t room_nibbles(const struct token_writer *writer)
+{
+    uint64_t used = writer->produced_nibbles - writer->origin_nibbles;
+    return 2 * writer->capacity_bytes - MIN(used, 2 * writer->capacity_bytes);
+}
+
+/* For what has gone into the buffer. */
+static void advance(struct token_writer *writer, uint64_t nibbles)
+{
+    writer->produced_nibbles += nibbles;
+    if (writer->when_full && !room_nibbles(writer))
+        writer->when_full(writer);
+}
+
 /* A full buffer cuts a token wherever it ends. True if all of it went in. */
 static bool put(struct token_writer *writer, uint64_t token, unsigned bits)
 {
     if (!writer->buffer)
         return false;
-    uint64_t nibble = writer->produced_nibbles, end = nibble + bits / 4;
-    for (; nibble < MIN(end, 2 * writer->capacity_bytes); nibble++, token >>= 4) {
+    for (; bits && room_nibbles(writer); bits -= 4, token >>= 4) {
+        uint64_t nibble = writer->produced_nibbles - writer->origin_nibbles;
         uint8_t *byte = &writer->buffer[nibble / 2];
         *byte = nibble % 2 ? *byte | (token & 0xf) << 4 : token & 0xf;
+        advance(writer, 1);
     }
-    writer->produced_nibbles = end;
-    return nibble == end;
+    writer->produced_nibbles += bits / 4;
+    return !bits;
 }
 
 static void put_vega_timestamp(struct token_writer *writer, uint64_t time, unsigned steps)
@@ -161,6 +182,35 @@ void tokens_wave(struct token_writer *writer, uint64_t time, struct wave wave, b
                 writer->time, cu, wave.simd, wave.slot);
 }
 
+void tokens_instruction(struct token_writer *writer, uint64_t time, struct wave wave)
+{
+    if (!is_vega()) {
+        put(writer, RDNA_VALU_INSTRUCTION | advance_rdna(writer, time, 7) << 3 | wave.slot << 7, 12);
+        return;
+    }
+    put(writer,
+        VEGA_ISSUE | advance_vega(writer, time) | FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__SIMD_ID, wave.simd) |
+            FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__INST0 << 2 * wave.slot, VEGA_ISSUED),
+        32);
+    put(writer,
+        VEGA_INSTRUCTION | FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__WAVE_ID, wave.slot) |
+            FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__SIMD_ID, wave.simd) |
+            FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__INST_TYPE, VEGA_INSTRUCTION_VALU),
+        16);
+}
+
+void tokens_counters(struct token_writer *writer, uint64_t time, unsigned cu, unsigned bank,
+                     const uint32_t counts[BANK_COUNTERS])
+{
+    const uint32_t first = GFX9_SQ_THREAD_TRACE_WORD_PERF_1_OF_2__CNTR0;
+    uint64_t token = VEGA_COUNTERS | advance_vega(writer, time) |
+                     FIELD(GFX9_SQ_THREAD_TRACE_WORD_PERF_1_OF_2__CU_ID, cu) |
+                     FIELD(GFX9_SQ_THREAD_TRACE_WORD_PERF_1_OF_2__CNTR_BANK, bank);
+    for (unsigned i = 0; i < BANK_COUNTERS; i++)
+        token |= (uint64_t)FIELD(first, MIN(counts[i], FIELD_OF(first, ~0u))) << i * __builtin_popcount(first);
+    put(writer, token, 64);
+}
+
 /* Without its time. */
 static uint64_t register_token(unsigned vega_class, bool from_compute_ring, uint32_t address, uint32_t value)
 {
@@ -208,11 +258,15 @@ void tokens_filler(struct token_writer *writer, uint64_t size_bytes)
         block[i] = register_token(VEGA_REGISTER_CONTEXT, false, GFX9_DB_RENDER_CONTROL, 0);
 
     pad_to(writer, 2);
-    uint64_t start = writer->produced_nibbles / 2, end = start + roundup(size_bytes, sizeof(block[0]));
-    writer->produced_nibbles = 2 * end;
-    end = MIN(end, writer->capacity_bytes);
-    for (; start < end; start += sizeof(block))
-        memcpy(writer->buffer + start, block, MIN(sizeof(block), end - start));
+    uint64_t done = 0, total = roundup(size_bytes, sizeof(block[0]));
+    while (done < total && room_nibbles(writer)) {
+        uint64_t step = MIN(MIN(total - done, room_nibbles(writer) / 2), sizeof(block) - sizeof(block[0]));
+        memcpy(writer->buffer + (writer->produced_nibbles - writer->origin_nibbles) / 2,
+               (const char *)block + done % sizeof(block[0]), step);
+        done += step;
+        advance(writer, 2 * step);
+    }
+    writer->produced_nibbles += 2 * (total - done);
 }
 
 void tokens_end_line(struct token_writer *writer)

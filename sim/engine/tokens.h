@@ -5,13 +5,16 @@
 #include <stdint.h>
 
 #define TRACE_LINE_BYTES 32
+#define BANK_COUNTERS 4
 
 struct token_writer {
     unsigned engine;
     uint8_t *buffer; /* NULL makes a writer that produces nothing. */
     uint64_t capacity_bytes;
-    uint64_t produced_nibbles; /* Goes on counting once the buffer is full. */
-    uint64_t time;             /* As a decoder has it after the last token. */
+    uint64_t produced_nibbles;                      /* Goes on counting once the buffer is full. */
+    uint64_t origin_nibbles;                        /* Those of them that came before this buffer. */
+    void (*when_full)(struct token_writer *writer); /* May give it another. May be NULL. */
+    uint64_t time;                                  /* As a decoder has it after the last token. */
 };
 
 /* In the order of the hardware's wave-type masks. */
@@ -35,6 +38,9 @@ bool is_marker_register(uint32_t address);
 void tokens_header(struct token_writer *writer, struct wave detailed);
 
 void tokens_wave(struct token_writer *writer, uint64_t time, struct wave wave, bool starts);
+void tokens_instruction(struct token_writer *writer, uint64_t time, struct wave wave);
+void tokens_counters(struct token_writer *writer, uint64_t time, unsigned cu, unsigned bank,
+                     const uint32_t counts[BANK_COUNTERS]);
 void tokens_userdata(struct token_writer *writer, uint64_t time, bool from_compute_ring, uint32_t address,
                      uint32_t value);
 void tokens_event(struct token_writer *writer, uint64_t time, bool from_compute_ring, unsigned event);

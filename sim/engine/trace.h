@@ -16,19 +16,37 @@ enum trace_state {
     TRACE_STOPPED,
 };
 
+struct trace_buffer {
+    uint64_t start, end;
+    uint8_t *memory;
+    const struct mapping *mapping; /* Set while the mode is on, under the device lock. */
+    bool offered, full;            /* The unit may go on to it; has filled it. */
+};
+
 struct trace_unit {
     uint32_t registers[32];
     enum trace_state state;
     bool finished, size_written, pointer_cleared;
-    uint64_t buffer_start, buffer_end;
+    struct trace_buffer buffers[2];
+    unsigned current;
+    bool has_two, lost;
     struct token_writer tokens;
-    /* Set while the mode is on, under the device lock. */
-    const struct vm *vm;
-    const struct mapping *mapping;
+    const struct vm *vm; /* Set while the mode is on, under the device lock. */
 };
 
-/* NULL unless that engine is taking tokens. */
-struct trace_unit *trace_recording_unit(unsigned engine);
+/* Units are numbered through the dies. */
+struct trace_unit *trace_unit_at(unsigned index);
+
+/* NULL unless that one is taking tokens, and its die runs the present packet. */
+struct trace_unit *trace_recording_unit(unsigned index);
+
+/* The dies that run the packets to come: those of a PRED_EXEC, or ALL_DIES. */
+#define ALL_DIES 0xffu
+void trace_select_dies(uint32_t mask);
+
+/* Whether new work should wait, so that a swap is in time however busy the machine is. */
+bool trace_holds_work(struct stream *stream);
+
 uint32_t trace_field(const struct trace_unit *unit, struct register_field field);
 
 bool trace_owns_register(uint32_t address);
@@ -45,3 +63,6 @@ void trace_check_read_back(const struct stream *stream, uint64_t target_address)
  * kernel would reset. */
 bool trace_running_in(const struct vm *vm);
 bool trace_writes_through(const struct mapping *mapping);
+
+/* What a reset of the whole GPU does. Call it on the GPU thread, with the device lock held. */
+void trace_reset(void);

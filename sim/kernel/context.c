@@ -14,6 +14,8 @@ struct entity *context_find_entity(struct file *file, uint32_t context_id, uint3
                                    uint32_t ring)
 {
     struct context *context = handles_find(&file->contexts, context_id);
+    if (ip == IP_GFX && settings.chip->dies)
+        return NULL;
     return context && ip < IP_COUNT && !instance && ring < ring_rules[ip].count ? &context->entities[ip][ring] : NULL;
 }
 
@@ -70,6 +72,12 @@ void context_close_all(struct file *file)
     handles_finish(&file->contexts);
 }
 
+bool context_is_lost(struct file *file, uint32_t context_id)
+{
+    const struct context *context = handles_find(&file->contexts, context_id);
+    return context && context->resets_at_creation.of_gpu != scheduler_resets().of_gpu;
+}
+
 int context_ioctl(struct file *file, void *argument)
 {
     union drm_amdgpu_ctx *args = argument;
@@ -79,18 +87,30 @@ int context_ioctl(struct file *file, void *argument)
         (!context && in.op != AMDGPU_CTX_OP_ALLOC_CTX))
         return -EINVAL;
 
+    struct resets resets = scheduler_resets();
     switch (in.op) {
     case AMDGPU_CTX_OP_ALLOC_CTX:
-        args->out.alloc.ctx_id = handles_add(&file->contexts, allocate(1, sizeof(*context)));
+        context = allocate(1, sizeof(*context));
+        context->resets_at_creation = resets;
+        context->resets_at_query = resets.of_any_kind;
+        args->out.alloc.ctx_id = handles_add(&file->contexts, context);
         report_kernel_effect("ctx create %u", args->out.alloc.ctx_id);
         return 0;
     case AMDGPU_CTX_OP_FREE_CTX:
         destroy_context(file, in.ctx_id);
         return 0;
     case AMDGPU_CTX_OP_QUERY_STATE:
-    case AMDGPU_CTX_OP_QUERY_STATE2:
-        /* The device is never reset. */
         memset(args, 0, sizeof(*args));
+        if (context->resets_at_query != resets.of_any_kind)
+            args->out.state.reset_status = AMDGPU_CTX_UNKNOWN_RESET;
+        context->resets_at_query = resets.of_any_kind;
+        return 0;
+    case AMDGPU_CTX_OP_QUERY_STATE2:
+        memset(args, 0, sizeof(*args));
+        if (context->resets_at_creation.of_any_kind != resets.of_any_kind)
+            args->out.state.flags |= AMDGPU_CTX_QUERY2_FLAGS_RESET;
+        if (context_is_lost(file, in.ctx_id))
+            args->out.state.flags |= AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST;
         return 0;
     case AMDGPU_CTX_OP_GET_STABLE_PSTATE:
         args->out.pstate.flags = power_pstate();
@@ -112,6 +132,8 @@ int context_wait_ioctl(struct file *file, void *argument)
     if (result)
         return result;
     memset(args, 0, sizeof(*args));
-    args->out.status = !fence_wait(fence, context_deadline_ns(in.timeout));
-    return 0;
+    args->out.status = !fence_wait(fence_ref(fence), context_deadline_ns(in.timeout));
+    result = fence && fence->cancelled ? -ECANCELED : 0;
+    fence_unref(fence);
+    return result;
 }

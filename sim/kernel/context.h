@@ -3,7 +3,7 @@
 
 #include "sim/kernel/fence.h"
 #include "sim/kernel/ioctl.h"
-#include "sim/settings.h"
+#include "sim/kernel/scheduler.h"
 
 #define MAX_RINGS 4
 #define JOBS_IN_FLIGHT 32
@@ -16,6 +16,8 @@ struct entity {
 };
 
 struct context {
+    struct resets resets_at_creation;
+    unsigned resets_at_query;
     struct entity entities[IP_COUNT][MAX_RINGS];
 };
 
@@ -31,6 +33,9 @@ uint64_t entity_add_job(struct entity *entity, struct fence *started, struct fen
 
 /* The deadline meant by the absolute timeout of an amdgpu ioctl. */
 int64_t context_deadline_ns(uint64_t timeout_ns);
+
+/* It was made before a reset that lost all memory, so the kernel takes no more of its jobs. */
+bool context_is_lost(struct file *file, uint32_t context_id);
 
 void context_close_all(struct file *file);
 

@@ -7,6 +7,7 @@
 struct fence {
     unsigned references;
     bool signalled;
+    bool cancelled; /* Its job was thrown away in a reset. */
     /* A joined fence signals once both parts have. On a timeline, `earlier` is the point before this one. */
     bool joined;
     struct fence *earlier, *part;

@@ -192,7 +192,7 @@ static int answer_ip(const struct drm_amdgpu_info *args, const struct chip *chip
         info.hw_ip_version_minor = ip == IP_SDMA ? sdma_version >> 8 & 0xff : 0;
         info.ib_start_alignment = ring_rules[ip].ib_start_alignment_bytes;
         info.ib_size_alignment = ring_rules[ip].ib_size_alignment_bytes;
-        info.available_rings = (1u << ring_rules[ip].count) - 1;
+        info.available_rings = ip == IP_GFX && chip->dies ? 0 : (1u << ring_rules[ip].count) - 1;
         memcpy(FIELD_AFTER(info, available_rings), &discovered, sizeof(discovered));
     }
     return answer(args, &info, sizeof(info));

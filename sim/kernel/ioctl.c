@@ -5,6 +5,7 @@
 #include "sim/kernel/context.h"
 #include "sim/kernel/descriptor.h"
 #include "sim/kernel/device.h"
+#include "sim/kernel/faults.h"
 #include "sim/kernel/info.h"
 #include "sim/kernel/power.h"
 #include "sim/kernel/submit.h"
@@ -57,6 +58,10 @@ int ioctl_dispatch(struct descriptor *descriptor, uint32_t request, void *argume
         return sync_file_ioctl(descriptor->fence, request, argument);
     if (descriptor->kind != DESCRIPTOR_DEVICE || _IOC_TYPE(request) != DRM_IOCTL_BASE)
         return -ENOTTY;
+    if (scheduler_resets().unplugged)
+        return -ENODEV;
+    if (fault_hits_call(request, argument))
+        return -EIO;
 
     uint64_t copy[64] = {0};
     size_t size_bytes = _IOC_SIZE(request);

@@ -9,16 +9,19 @@
 
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 #include <utlist.h>
 
 #define POLL_INTERVAL_NS 100000
+#define HANG_POLL_INTERVAL_NS (10 * NS_PER_MS)
 #define MAX_TIMES_OVERTAKEN 8
 
 static struct job *jobs; /* Unfinished, the oldest first. */
 static pthread_cond_t work_added = PTHREAD_COND_INITIALIZER;
 static unsigned busy_rings[IP_COUNT];
 static int64_t slow_ring_opens_ns[IP_COUNT]; /* 0 while no job waits for it. */
-static bool hung;
+static bool hung, has_hung;
+static struct resets resets;
 
 static bool is_ready(const struct job *job)
 {
@@ -72,17 +75,16 @@ static void start(struct job *job)
 
 static void finish(struct job *job)
 {
-    for (unsigned i = 0; i < job->stream_count; i++)
+    for (unsigned i = 0; job->started->signalled && i < job->stream_count; i++)
         busy_rings[job->streams[i].ip]--;
     DL_DELETE(jobs, job);
     vm_collect(job->vm);
-    hung = settings.hang && trace_running_in(NULL);
 
-    if (job->user_fence) {
+    if (job->user_fence && !job->finished->cancelled) {
         uint64_t *word = (uint64_t *)job->user_fence->memory + job->user_fence_offset_bytes / sizeof(uint64_t);
         __atomic_store_n(word, job->sequence, __ATOMIC_RELEASE);
     }
-    job->finished->signalled = true;
+    job->started->signalled = job->finished->signalled = true;
     job_destroy(job);
     descriptor_announce_fences();
     device_wake_waiters();
@@ -115,11 +117,38 @@ static bool resume_waiting(int64_t *wake_ns)
     return false;
 }
 
+static void reset_gpu(void)
+{
+    trace_reset();
+    resets.of_gpu++;
+    while (jobs) {
+        jobs->finished->cancelled = true;
+        finish(jobs);
+    }
+}
+
+static void hang(void)
+{
+    has_hung = true;
+    hung = settings.hang == HANG_FOREVER;
+    device_wake_waiters();
+    while (settings.hang_until_path && access(settings.hang_until_path, F_OK) != 0)
+        device_wait(clock_now_ns() + HANG_POLL_INTERVAL_NS);
+    resets.of_any_kind += settings.hang >= HANG_RING_RESET;
+    resets.unplugged = settings.hang == HANG_UNPLUGGED;
+    if (settings.hang >= HANG_RESET)
+        reset_gpu();
+}
+
 static void *gpu_thread(void *unused)
 {
     device_lock();
     while (!hung) {
         int64_t wake_ns = FOREVER;
+        if (settings.hang && !has_hung && trace_running_in(NULL)) {
+            hang();
+            continue;
+        }
         if (resume_waiting(&wake_ns))
             continue;
         struct job *job = pick(&wake_ns);
@@ -190,4 +219,9 @@ bool scheduler_drain(const struct vm *vm)
 bool scheduler_is_hung(void)
 {
     return hung;
+}
+
+struct resets scheduler_resets(void)
+{
+    return resets;
 }

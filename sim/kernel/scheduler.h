@@ -15,4 +15,12 @@ struct fence *scheduler_jobs_using(const struct buffer *buffer);
 /* Waits for the jobs of a VM, or of all if it is NULL. False if the device has hung. */
 bool scheduler_drain(const struct vm *vm);
 
+/* For good. */
 bool scheduler_is_hung(void);
+
+/* A reset of one ring leaves the trace on and the other jobs to run. One of the whole GPU ends both. */
+struct resets {
+    unsigned of_any_kind, of_gpu;
+    bool unplugged;
+};
+struct resets scheduler_resets(void);

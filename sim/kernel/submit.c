@@ -236,6 +236,8 @@ int submit_ioctl(struct file *file, void *argument)
         result = wait_for_room(&submission);
     if (!result)
         result = check_signals(&submission);
+    if (!result && context_is_lost(file, args->in.ctx_id))
+        result = -ECANCELED;
     if (result) {
         job_destroy(submission.job);
         return result;

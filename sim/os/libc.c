@@ -21,6 +21,7 @@ static void look_up(void)
         .closedir = dlsym(RTLD_NEXT, "closedir"),
         .ioctl = dlsym(RTLD_NEXT, "ioctl"),
         .mmap = dlsym(RTLD_NEXT, "mmap64"),
+        .write = dlsym(RTLD_NEXT, "write"),
         .lseek = dlsym(RTLD_NEXT, "lseek64"),
     };
 }

@@ -19,6 +19,7 @@ struct libc {
     int (*closedir)(DIR *stream);
     int (*ioctl)(int fd, unsigned long request, ...);
     void *(*mmap)(void *address, size_t size_bytes, int protection, int flags, int fd, off_t offset);
+    ssize_t (*write)(int fd, const void *data, size_t size_bytes);
     off_t (*lseek)(int fd, off_t offset, int whence);
 };
 

@@ -17,7 +17,8 @@ static gpu_info nominal(const char *chip)
 static bool builds(const gpu_info &info, sqtt_config config, uint32_t capacity = SQTT_STREAM_DWORDS)
 {
     std::vector<uint32_t> dwords(capacity);
-    pm4_stream start{dwords.data(), 0, capacity, false, info.generation, PM4_RING_GRAPHICS}, stop = start;
+    pm4_ring ring = info.chip->dies ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS;
+    pm4_stream start{dwords.data(), 0, capacity, false, info.generation, ring}, stop = start;
     return sqtt_emit_start(&start, &info, &config) && sqtt_emit_stop(&stop, &info, &config);
 }
 

@@ -1,0 +1,82 @@
+/* One trace, as the files behind amdgpu/tracer.h share it. */
+#pragma once
+
+#include "amdgpu/job_editor.h"
+#include "amdgpu/streamer.h"
+#include "amdgpu/tracer.h"
+#include "pm4/sqtt.h"
+
+enum trace_job {
+    JOB_START,
+    JOB_STOP,
+    JOB_COUNT
+};
+
+struct trace {
+    struct tracer *tracer;
+    struct sqtt_config config;
+    struct buffer results, packets;
+    struct drm_amdgpu_cs_chunk_ib ibs[JOB_COUNT];
+    struct job_editor editor;
+    struct streamer streamer; /* Zeroed unless it is double-buffered. */
+    unsigned resets_before;
+    bool holds_claim, may_be_running, counts_as_stuck;
+    struct trace *next_abandoned;
+
+    /* Guarded by the file's lock. */
+    bool stop_wanted;
+    uint64_t stop_after_ends;
+    uint64_t sequences[JOB_COUNT];
+    int errors[JOB_COUNT];
+};
+
+static inline void tracer_lock(struct tracer *tracer)
+{
+    pthread_mutex_lock(&tracer->tapped.file->lock);
+}
+
+static inline void tracer_unlock(struct tracer *tracer)
+{
+    pthread_mutex_unlock(&tracer->tapped.file->lock);
+}
+
+static inline void trace_count_as_stuck(struct trace *trace, bool stuck)
+{
+    trace->tracer->stuck += (unsigned)stuck - trace->counts_as_stuck;
+    trace->counts_as_stuck = stuck;
+}
+
+/* trace_jobs.c */
+
+/* Stops it if that is still to do. After this the tap no longer knows it. */
+void trace_withdraw(struct trace *trace);
+
+/* For a withdrawn trace. Sends its stop again if the kernel refused it, and returns as kernel_wait does. */
+int trace_wait_for_stop(struct trace *trace, uint64_t deadline_ns);
+
+bool trace_awaits_work(const struct trace *trace);
+
+/* tracer.c */
+
+bool trace_take_claim(struct trace *trace, enum clocks clocks, struct problem *problem);
+void trace_release_claim(struct trace *trace);
+
+/* trace.c */
+
+/* For one that is not running. */
+void trace_free(struct trace *trace);
+
+/* recovery.c */
+
+/* Whether a wait for the stop that ended with this result shows that the trace is off. */
+bool trace_is_off(const struct trace *trace, int error);
+
+/* Whether the GPU, or one of its rings, has been reset since the trace took the claim. */
+bool trace_saw_reset(struct trace *trace);
+
+/* Takes over a trace that may be running, and frees it once it is not. */
+void recovery_adopt(struct trace *trace);
+
+/* Frees those that have stopped by now. */
+void recovery_check(struct tracer *tracer);
+void recovery_finish(struct tracer *tracer);

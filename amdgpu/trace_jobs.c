@@ -1,0 +1,169 @@
+/* Puts a trace's start and stop in order with the driver's jobs, and has those between them edited. */
+#include "amdgpu/kernel.h"
+#include "amdgpu/trace.h"
+#include "common/clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static tap_submitter submit_driver_job;
+
+/* Runs after all that the device has submitted, and before all that it submits next. The file is locked. */
+static int submit_own_job(struct trace *trace, enum trace_job job)
+{
+    struct tracer *tracer = trace->tracer;
+    ARRAY(struct drm_amdgpu_cs_chunk_dep) earlier = {0};
+    if (!ARRAY_RESERVE(&earlier, tracer->tapped.rings.count))
+        return ENOMEM;
+    ARRAY_FOR_EACH (ring, &tracer->tapped.rings)
+        if (ring->last_job.handle)
+            earlier.items[earlier.count++] = ring->last_job;
+
+    struct drm_amdgpu_cs_chunk chunks[] = {
+        kernel_chunk(AMDGPU_CHUNK_ID_IB, &trace->ibs[job], sizeof(trace->ibs[job])),
+        kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, earlier.items, earlier.count * sizeof(earlier.items[0])),
+    };
+    struct drm_amdgpu_cs_in submission = {.ctx_id = tracer->claim.context_id};
+    int error = kernel_submit(tracer->device.fd, &submission, chunks, earlier.count ? 2 : 1, &trace->sequences[job]);
+    free(earlier.items);
+    if (error)
+        return error;
+    tracer->gate = (struct drm_amdgpu_cs_chunk_dep){AMDGPU_HW_IP_GFX, 0, 0, submission.ctx_id, trace->sequences[job]};
+    tracer->gate_number++;
+    tracer->tapped.submitter = submit_driver_job;
+    return 0;
+}
+
+/* The file is locked. */
+static void start_next(struct tracer *tracer)
+{
+    struct trace *trace = tracer->next;
+    if (!trace || tracer->running || tracer->stuck)
+        return;
+    tracer->next = NULL;
+    trace->errors[JOB_START] = submit_own_job(trace, JOB_START);
+    trace->may_be_running = !trace->errors[JOB_START];
+    tracer->running = trace->may_be_running ? trace : NULL;
+}
+
+/* The file is locked. After a failure the trace is still running, and a later call tries again. */
+static void stop_running(struct tracer *tracer)
+{
+    struct trace *trace = tracer->running;
+    trace->errors[JOB_STOP] = submit_own_job(trace, JOB_STOP);
+    if (!trace->errors[JOB_STOP])
+        tracer->running = NULL;
+    start_next(tracer);
+}
+
+/* With anchors that could not be counted, waiting for more would take in the frames that follow. */
+bool trace_awaits_work(const struct trace *trace)
+{
+    return trace->editor.counts.anchored_ends < trace->stop_after_ends && !trace->editor.counts.hidden_chains;
+}
+
+static void stop_if_due(struct tracer *tracer)
+{
+    const struct trace *trace = tracer->running;
+    if (trace && trace->stop_wanted && !trace_awaits_work(trace))
+        stop_running(tracer);
+}
+
+static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, const struct drm_amdgpu_cs_in *original)
+{
+    struct drm_amdgpu_cs_chunk *chunks = calloc(original->num_chunks + 1, sizeof(*chunks));
+    struct drm_amdgpu_cs_chunk_ib *ibs = calloc(original->num_chunks, sizeof(*ibs));
+    int error = ENOMEM;
+    if (chunks && ibs) {
+        uint32_t count = 0;
+        uint64_t began_ns = clock_now_ns();
+        for (; count < original->num_chunks; count++) {
+            chunks[count] = *kernel_chunk_at(original, count);
+            if (chunks[count].chunk_id != AMDGPU_CHUNK_ID_IB || !tracer->running)
+                continue;
+            ibs[count] = *(const struct drm_amdgpu_cs_chunk_ib *)(uintptr_t)chunks[count].chunk_data;
+            job_editor_edit(&tracer->running->editor, ring, &ibs[count]);
+            chunks[count] = kernel_chunk(AMDGPU_CHUNK_ID_IB, &ibs[count], sizeof(ibs[count]));
+        }
+        tracer->editing_ns += clock_now_ns() - began_ns;
+        if (ring->passed_gate != tracer->gate_number)
+            chunks[count++] = kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, &tracer->gate, sizeof(tracer->gate));
+        uint64_t sequence = 0;
+        error = kernel_submit(tracer->device.fd, original, chunks, count, &sequence);
+        if (!error) {
+            ring->last_job.handle = sequence;
+            ring->passed_gate = tracer->gate_number;
+        }
+    }
+    free(chunks);
+    free(ibs);
+    return error;
+}
+
+static bool submit_driver_job(struct tapped_device *tapped, struct driver_ring *ring, union drm_amdgpu_cs *submission)
+{
+    struct tracer *tracer = (struct tracer *)((char *)tapped - offsetof(struct tracer, tapped));
+    if (!tracer->running && ring->passed_gate == tracer->gate_number)
+        return false;
+    int error = submit_changed_job(tracer, ring, &submission->in);
+    if (tracer->running)
+        job_editor_end_job(&tracer->running->editor, error);
+    if (error)
+        return false;
+    submission->out.handle = ring->last_job.handle;
+    stop_if_due(tracer);
+    return true;
+}
+
+void trace_start(struct trace *trace)
+{
+    if (trace->config.double_buffered && !streamer_start(&trace->streamer, trace->tracer->claim.context_id)) {
+        trace->errors[JOB_START] = EAGAIN;
+        return;
+    }
+    tracer_lock(trace->tracer);
+    trace->tracer->next = trace;
+    start_next(trace->tracer);
+    tracer_unlock(trace->tracer);
+}
+
+void trace_stop_after(struct trace *trace, uint64_t anchored_ends)
+{
+    tracer_lock(trace->tracer);
+    trace->stop_wanted = true;
+    trace->stop_after_ends = anchored_ends;
+    stop_if_due(trace->tracer);
+    tracer_unlock(trace->tracer);
+}
+
+void trace_withdraw(struct trace *trace)
+{
+    struct tracer *tracer = trace->tracer;
+    tracer_lock(tracer);
+    if (tracer->next == trace) {
+        tracer->next = NULL;
+        trace->errors[JOB_START] = EBUSY;
+    }
+    if (tracer->running == trace)
+        stop_running(tracer);
+    /* No other trace may start over one that could not be stopped. */
+    if (tracer->running == trace) {
+        tracer->running = NULL;
+        trace_count_as_stuck(trace, true);
+    }
+    tracer_unlock(tracer);
+}
+
+int trace_wait_for_stop(struct trace *trace, uint64_t deadline_ns)
+{
+    struct tracer *tracer = trace->tracer;
+    tracer_lock(tracer);
+    if (trace->errors[JOB_STOP])
+        trace->errors[JOB_STOP] = submit_own_job(trace, JOB_STOP);
+    tracer_unlock(tracer);
+    struct drm_amdgpu_cs_chunk_dep stop = {AMDGPU_HW_IP_GFX, 0, 0, tracer->claim.context_id,
+                                           trace->sequences[JOB_STOP]};
+    int error = trace->errors[JOB_STOP] ? trace->errors[JOB_STOP] : kernel_wait(tracer->device.fd, &stop, deadline_ns);
+    streamer_stop(&trace->streamer);
+    return error ? error : streamer_wait(&trace->streamer, deadline_ns);
+}
