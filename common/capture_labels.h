@@ -25,6 +25,11 @@ struct capture_labels {
     uint64_t left_out; /* Past CAPTURE_LABELS_MAX. */
 };
 
+static inline uint64_t ticks_to_ns(uint64_t ticks, uint64_t hz)
+{
+    return hz ? (uint64_t)((double)ticks * (1e9 / (double)hz)) : 0;
+}
+
 void capture_labels_finish(struct capture_labels *labels);
 
 /* Their share of the summary. */

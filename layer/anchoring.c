@@ -1,6 +1,7 @@
 #include "layer/anchoring.h"
 
 #include "layer/anchor_buffer.h"
+#include "layer/label_timer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -178,6 +179,7 @@ void anchoring_before_dispatch(struct anchoring *anchoring, VkPipelineBindPoint 
 {
     if (!anchoring)
         return;
+    label_timer_before_work(anchoring);
     /* Rays are traced by dispatches, so the stream knows one pipeline for both. */
     bool rays = point != VK_PIPELINE_BIND_POINT_COMPUTE;
     anchoring->names[NAME_OF_COMPUTE] = rays ? anchoring->rays_name : anchoring->compute_name;
@@ -205,6 +207,7 @@ static bool joins_run(const struct anchoring *anchoring, enum anchored_call call
 
 void anchoring_begin_call(struct anchoring *anchoring, enum anchored_call call)
 {
+    label_timer_before_work(anchoring);
     if (!anchoring || !may_anchor(anchoring))
         return;
     if (joins_run(anchoring, call)) {
@@ -227,6 +230,7 @@ void anchoring_begin_pass_call(struct anchoring *anchoring, enum anchored_call c
 {
     if (!anchoring)
         return;
+    label_timer_before_pass_call(anchoring, next);
     if (next == IN_PASS_OF_SECONDARIES || next == PASS_SUSPENDED) {
         drop_names(anchoring);
         end_open_call(anchoring);
@@ -244,6 +248,7 @@ void anchoring_end_pass_call(struct anchoring *anchoring, enum pass_state next)
         return;
     anchoring->pass = next;
     anchoring->has_acted = true;
+    label_timer_after_pass_call(anchoring);
     /* This ends a run of barriers too: the flushes that a pass brings are not theirs. */
     end_open_call(anchoring);
     settle_if_work_may_follow(anchoring);

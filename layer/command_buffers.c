@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 #include "layer/anchor_buffer.h"
+#include "layer/stamps.h"
 
 #include <utlist.h>
 
@@ -14,10 +15,14 @@ struct command_buffer {
     /* The program's own lock on the command buffer guards these. */
     bool is_secondary, is_open;
     struct anchoring *anchoring;
+    struct label_timer *timer; /* A primary that is not followed has one for the sake of its secondaries. */
 };
 
 struct command_pool {
     VkCommandPool handle;
+    bool can_hold_anchors;
+    const char *timestamp_obstacle;
+    uint32_t queue_count; /* In its family. */
     struct command_buffer *buffers;
     UT_hash_handle hh;
 };
@@ -54,10 +59,14 @@ static void close_recording(struct command_buffers *table, struct command_buffer
 static void forget_recording(struct command_buffers *table, struct command_buffer *buffer)
 {
     close_recording(table, buffer);
-    if (buffer->anchoring)
-        table->anchored_count--;
+    if (buffer->anchoring || buffer->timer)
+        table->followed_count--;
+    if (buffer->timer && buffer->timer->reset)
+        table->reset_count--;
     anchoring_destroy(buffer->anchoring);
+    label_timer_destroy(buffer->timer);
     buffer->anchoring = NULL;
+    buffer->timer = NULL;
 }
 
 static void remove_buffer(struct command_buffers *table, VkCommandBuffer handle)
@@ -65,6 +74,7 @@ static void remove_buffer(struct command_buffers *table, VkCommandBuffer handle)
     struct command_buffer *buffer = find_locked(table, handle);
     if (!buffer)
         return;
+    label_timer_free_reset(buffer->timer);
     forget_recording(table, buffer);
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot see that an empty table finds nothing. */
     HASH_DEL(table->buffers, buffer);
@@ -75,7 +85,8 @@ static void remove_buffer(struct command_buffers *table, VkCommandBuffer handle)
 void command_buffers_init(struct command_buffers *table)
 {
     /* Threads that record must not keep one that allocates waiting. */
-    *table = (struct command_buffers){.lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
+    *table = (struct command_buffers){.lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+                                      .queries.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void command_buffers_finish(struct command_buffers *table)
@@ -86,28 +97,33 @@ void command_buffers_finish(struct command_buffers *table)
     HASH_FREE_ALL(table->pools);
 }
 
-struct anchoring *command_buffers_find_anchoring(struct command_buffers *table, VkCommandBuffer commands)
+void command_buffers_release(struct device *device)
 {
-    const struct command_buffer *buffer = find(table, commands);
-    return buffer ? buffer->anchoring : NULL;
+    command_buffers_finish(&device->command_buffers);
+    label_queries_finish(device);
 }
 
-bool command_buffers_follow_labels(struct command_buffers *table, VkCommandBuffer commands, struct queue_labels *labels)
+struct recorded command_buffers_find(struct command_buffers *table, VkCommandBuffer commands)
 {
-    const struct anchoring *anchoring = command_buffers_find_anchoring(table, commands);
-    queue_labels_follow(labels, anchoring ? &anchoring->labels : NULL);
-    return anchoring != NULL;
+    const struct command_buffer *buffer = table->followed_count ? find(table, commands) : NULL;
+    return buffer ? (struct recorded){buffer->anchoring, buffer->timer} : (struct recorded){0};
 }
 
-/* Protected commands may not write to the anchor buffer. */
-static bool can_hold_anchors(const struct device *device, const VkCommandPoolCreateInfo *info)
+static void describe_pool(const struct device *device, const VkCommandPoolCreateInfo *info, struct command_pool *pool)
 {
-    if (!device->sequencer.can_anchor || (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT))
-        return false;
+    const struct queue *example = NULL;
     ARRAY_FOR_EACH (queue, &device->queues)
-        if (queue->family == info->queueFamilyIndex)
-            return queue_is_traced(queue);
-    return false;
+        if (queue->family == info->queueFamilyIndex) {
+            example = queue;
+            pool->queue_count++;
+        }
+    if (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT)
+        pool->timestamp_obstacle = "its command buffer is protected";
+    else if (!example || !queue_is_traced(example))
+        pool->timestamp_obstacle = "only graphics and compute queues can reset and copy queries";
+    pool->can_hold_anchors = device->sequencer.can_anchor && !pool->timestamp_obstacle;
+    if (!pool->timestamp_obstacle)
+        pool->timestamp_obstacle = stamps_obstacle(device, example);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
@@ -116,11 +132,13 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateCommandPool(VkDevice handle, const Vk
     struct device *device = device_from(handle);
     struct command_buffers *table = &device->command_buffers;
     VkResult result = device->next.CreateCommandPool(handle, info, allocator, created);
-    if (result != VK_SUCCESS || !can_hold_anchors(device, info))
+    if (result != VK_SUCCESS)
         return result;
     struct command_pool *pool;
     pthread_rwlock_wrlock(&table->lock);
     HASH_ADD_NEW(table->pools, handle, *created, pool);
+    if (pool)
+        describe_pool(device, info, pool);
     pthread_rwlock_unlock(&table->lock);
     if (!pool)
         device->tracer.texts.lost_some = true;
@@ -181,26 +199,76 @@ VKAPI_ATTR void VKAPI_CALL layer_FreeCommandBuffers(VkDevice handle, VkCommandPo
     device->next.FreeCommandBuffers(handle, pool, count, freed);
 }
 
-/* A recording has anchors from its start to its end or not at all, whatever becomes of the capture meanwhile. */
-static void begin_recording(struct device *device, VkCommandBuffer commands, VkCommandBufferUsageFlags usage)
+/* A query must be reset between two timestamps. Within one queue our resets see to that. */
+static const char *timestamp_obstacle(const struct command_buffer *buffer, bool is_simultaneous)
+{
+    if (buffer->pool->timestamp_obstacle || !is_simultaneous)
+        return buffer->pool->timestamp_obstacle;
+    if (buffer->is_secondary)
+        return "a secondary command buffer for simultaneous use can run twice in one primary";
+    return buffer->pool->queue_count > 1 ? "a command buffer for simultaneous use can run on two queues at once" : NULL;
+}
+
+static struct label_timer *create_timer(struct device *device, const struct command_buffer *buffer,
+                                        VkCommandBufferUsageFlags usage)
+{
+    bool is_simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    struct label_timer *timer = malloc(sizeof(*timer));
+    if (timer)
+        *timer = (struct label_timer){
+            .device = device,
+            .commands = buffer->handle,
+            .pool = buffer->pool->handle,
+            .is_secondary = buffer->is_secondary,
+            .is_simultaneous = is_simultaneous,
+            .obstacle = timestamp_obstacle(buffer, is_simultaneous),
+            .before_suspension = POINT_AT_START,
+        };
+    return timer;
+}
+
+static void open_recording(struct command_buffers *table, struct command_buffer *buffer)
+{
+    buffer->is_open = true;
+    table->open_count++;
+    table->followed_count++;
+}
+
+static void time_labels(struct device *device, struct command_buffer *buffer, const VkCommandBufferBeginInfo *info)
+{
+    buffer->anchoring->timer = buffer->timer = create_timer(device, buffer, info->flags);
+    if (!buffer->timer || buffer->anchoring->pass != IN_PASS)
+        return;
+    buffer->timer->has_acted = true;
+    const VkCommandBufferInheritanceRenderingInfo *rendering =
+        find_in_chain(info->pInheritanceInfo, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+    if (rendering)
+        label_queries_note_views(device, rendering->viewMask);
+}
+
+/* A recording is followed from its start to its end or not at all, whatever becomes of the capture meanwhile. */
+static void begin_recording(struct device *device, VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
 {
     struct command_buffers *table = &device->command_buffers;
     struct command_buffer *buffer = find(table, commands);
     if (!buffer)
         return;
+    label_timer_free_reset(buffer->timer);
     forget_recording(table, buffer);
-    if (!device->sequencer.wants_anchors)
+    if (!device->sequencer.follows_recordings)
         return;
-    bool continues_pass = buffer->is_secondary && (usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
-    if (anchor_buffer_prepare(device, &(struct problem){0}))
+    bool continues_pass = buffer->is_secondary && (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+    if (!buffer->pool->can_hold_anchors)
+        buffer->anchoring = anchoring_create_silent(device, commands, buffer->is_secondary, continues_pass);
+    else if (anchor_buffer_prepare(device, &(struct problem){0}))
         buffer->anchoring = anchoring_create(device, commands, buffer->is_secondary, continues_pass);
     if (!buffer->anchoring) {
         device->tracer.texts.lost_some = true;
         return;
     }
-    buffer->is_open = true;
-    table->open_count++;
-    table->anchored_count++;
+    if (device->sequencer.times_labels)
+        time_labels(device, buffer, info);
+    open_recording(table, buffer);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL layer_BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
@@ -209,8 +277,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_BeginCommandBuffer(VkCommandBuffer commands
     if (device->suspensions.in_use)
         suspensions_forget(&device->suspensions, commands);
     VkResult result = device->next.BeginCommandBuffer(commands, info);
-    if (result == VK_SUCCESS && (device->sequencer.wants_anchors || device->command_buffers.anchored_count))
-        begin_recording(device, commands, info->flags);
+    if (result == VK_SUCCESS && (device->sequencer.follows_recordings || device->command_buffers.followed_count))
+        begin_recording(device, commands, info);
     return result;
 }
 
@@ -219,11 +287,34 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_EndCommandBuffer(VkCommandBuffer commands)
     struct device *device = device_from(commands);
     struct command_buffers *table = &device->command_buffers;
     struct command_buffer *buffer = table->open_count ? find(table, commands) : NULL;
-    if (buffer) {
+    if (buffer && buffer->is_open) {
         anchoring_end_recording(buffer->anchoring);
+        if (buffer->timer && label_timer_end_recording(buffer->timer))
+            table->reset_count++;
         close_recording(table, buffer);
     }
     return device->next.EndCommandBuffer(commands);
+}
+
+/* Whoever submits the primary must know of their labels, and reset their queries. */
+static void take_in_secondaries(struct device *device, VkCommandBuffer commands, uint32_t count,
+                                const VkCommandBuffer *secondaries)
+{
+    struct command_buffers *table = &device->command_buffers;
+    struct command_buffer *buffer = find(table, commands);
+    for (uint32_t i = 0; buffer && i < count; i++) {
+        struct recorded secondary = command_buffers_find(table, secondaries[i]);
+        if (buffer->anchoring && secondary.anchoring)
+            buffer->anchoring->holds_wanted_label |= secondary.anchoring->holds_wanted_label;
+        if (!buffer->timer && secondary.timer && secondary.timer->log.timestamp_count) {
+            /* Its usage may not have been seen. Simultaneous use is the one for which our reset serves any other. */
+            buffer->timer = create_timer(device, buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+            if (buffer->timer && !buffer->is_open)
+                open_recording(table, buffer);
+        }
+        if (buffer->timer && secondary.timer)
+            label_timer_execute(buffer->timer, secondary.timer);
+    }
 }
 
 VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer commands, uint32_t count,
@@ -235,6 +326,9 @@ VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer commands, ui
     /* The first of them may resume what another command buffer suspended. */
     if (anchoring && (!in_chain || anchoring->has_acted))
         anchoring_before_secondaries(anchoring);
+    label_timer_before_secondaries(anchoring, in_chain);
+    if (device->command_buffers.followed_count)
+        take_in_secondaries(device, commands, count, secondaries);
     device->next.CmdExecuteCommands(commands, count, secondaries);
     if (anchoring && in_chain)
         anchoring_end_pass_call(anchoring, suspensions_after(&device->suspensions, commands, false) ? PASS_SUSPENDED

@@ -1,32 +1,39 @@
-/* The program's command buffers that can hold anchors, and which of them do. Safe from any thread. */
+/* The program's command buffers, and what the layer has put in their recordings. Safe from any thread. */
 #pragma once
 
-#include "layer/anchoring.h"
+#include "layer/label_timer.h"
 
 struct command_buffers {
-    _Atomic uint32_t open_count;     /* Anchored recordings under way. While it is 0, no command takes the lock. */
-    _Atomic uint32_t anchored_count; /* Those and the finished ones. */
+    _Atomic uint32_t open_count;     /* Followed recordings under way. While it is 0, no command takes the lock. */
+    _Atomic uint32_t followed_count; /* Those and the finished ones. */
+    _Atomic uint32_t reset_count;    /* The finished ones that must be submitted behind a reset of queries. */
     pthread_rwlock_t lock;
     struct command_pool *pools;
     struct command_buffer *buffers;
+    struct label_queries queries;
 };
 
 void command_buffers_init(struct command_buffers *table);
 void command_buffers_finish(struct command_buffers *table);
 
-struct anchoring *command_buffers_find_anchoring(struct command_buffers *table, VkCommandBuffer commands);
+/* Gives back what recordings hold of the device, before that is destroyed. */
+void command_buffers_release(struct device *device);
 
-/* NULL unless the command buffer is being recorded with anchors. */
+/* Either is NULL where the recording has none. */
+struct recorded {
+    struct anchoring *anchoring;
+    struct label_timer *timer;
+};
+
+struct recorded command_buffers_find(struct command_buffers *table, VkCommandBuffer commands);
+
+/* NULL unless the command buffer is being recorded and followed. */
 static inline struct anchoring *anchoring_of(struct command_buffers *table, VkCommandBuffer commands)
 {
-    return __builtin_expect(table->open_count, 0) ? command_buffers_find_anchoring(table, commands) : NULL;
+    return __builtin_expect(table->open_count, 0) ? command_buffers_find(table, commands).anchoring : NULL;
 }
 
-/* Tells a queue's labels that the command buffer is submitted. False if it has no anchors. */
-bool command_buffers_follow_labels(struct command_buffers *table, VkCommandBuffer commands,
-                                   struct queue_labels *labels);
-
-/* Defines an intercept whose first parameter is `commands`. While some recording has anchors, it runs `before` and
+/* Defines an intercept whose first parameter is `commands`. While some recording is followed, it runs `before` and
  * `after` round the call, with `device` and `anchoring` in scope. Otherwise it costs a look-up and a jump. */
 #define ANCHORED_INTERCEPT(name, parameters, arguments, before, after)                      \
     __attribute__((noinline)) static VKAPI_ATTR void VKAPI_CALL anchored_##name parameters  \

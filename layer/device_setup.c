@@ -1,6 +1,7 @@
 #include "layer/device_setup.h"
 
 #include "common/clock.h"
+#include "layer/frame_boundary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,15 +126,20 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_EnumerateDeviceExtensionProperties(VkPhysic
                                                                         uint32_t *count,
                                                                         VkExtensionProperties *properties)
 {
-    static const VkExtensionProperties ours = {VK_EXT_DEBUG_MARKER_EXTENSION_NAME, VK_EXT_DEBUG_MARKER_SPEC_VERSION};
+    static const VkExtensionProperties ours[] = {
+        {VK_EXT_DEBUG_MARKER_EXTENSION_NAME, VK_EXT_DEBUG_MARKER_SPEC_VERSION},
+        {FRAME_BOUNDARY_EXTENSION_NAME, FRAME_BOUNDARY_SPEC_VERSION},
+    };
     const struct instance *instance = instance_from(physical);
     if (layer && *layer)
         return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
 
     offered_list offered = {0};
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (list_offered(instance, physical, &offered) &&
-        (is_offered(&offered, ours.extensionName) || ARRAY_PUSH(&offered, ours))) {
+    bool whole = list_offered(instance, physical, &offered);
+    for (size_t i = 0; whole && i < ARRAY_LENGTH(ours); i++)
+        whole = is_offered(&offered, ours[i].extensionName) || ARRAY_PUSH(&offered, ours[i]);
+    if (whole) {
         result = properties && *count < offered.count ? VK_INCOMPLETE : VK_SUCCESS;
         if (result == VK_SUCCESS)
             *count = offered.count;
@@ -142,6 +148,29 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_EnumerateDeviceExtensionProperties(VkPhysic
     }
     free(offered.items);
     return result;
+}
+
+#define FEATURES_INTERCEPT(name)                                                                              \
+    VKAPI_ATTR void VKAPI_CALL layer_##name(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)   \
+    {                                                                                                         \
+        instance_from(physical)->next.name(physical, features);                                               \
+        struct frame_boundary_features *ours = (void *)find_in_chain(features, FRAME_BOUNDARY_FEATURES_TYPE); \
+        if (ours)                                                                                             \
+            ours->supported = VK_TRUE;                                                                        \
+    }
+
+FEATURES_INTERCEPT(GetPhysicalDeviceFeatures2)
+FEATURES_INTERCEPT(GetPhysicalDeviceFeatures2KHR)
+
+static uint32_t find_host_memory_types(const struct instance *instance, VkPhysicalDevice physical)
+{
+    const VkMemoryPropertyFlags wanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkPhysicalDeviceMemoryProperties memory;
+    instance->next.GetPhysicalDeviceMemoryProperties(physical, &memory);
+    uint32_t types = 0;
+    for (uint32_t i = 0; i < memory.memoryTypeCount; i++)
+        types |= (uint32_t)((memory.memoryTypes[i].propertyFlags & wanted) == wanted) << i;
+    return types;
 }
 
 bool device_setup(struct device *device, VkPhysicalDevice physical, struct device_request *request)
@@ -157,6 +186,8 @@ bool device_setup(struct device *device, VkPhysicalDevice physical, struct devic
         describe(device, instance, physical, &offered);
         can->presents = extension_list_has(&request->extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
         can->offers_debug_marker = extension_list_has(&request->extensions, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
+        can->marks_frames = extension_list_has(&request->extensions, FRAME_BOUNDARY_EXTENSION_NAME);
+        can->host_memory_types = find_host_memory_types(instance, physical);
         can->calibrates = enable(request, &offered, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
                           has_both_clocks(instance, physical);
         can->resets_queries_on_host = enable_host_query_reset(request, &offered);

@@ -1,11 +1,21 @@
 /* The labels of VK_EXT_debug_utils and the markers of VK_EXT_debug_marker. What is below may lack any of these. */
-#include "layer/device.h"
+#include "layer/queue_lock.h"
+#include "layer/search.h"
+
+static void note_label(struct anchoring *anchoring, enum label_step step, const char *text)
+{
+    if (!anchoring)
+        return;
+    anchoring_label(anchoring, step, text);
+    label_timer_take(anchoring, step, text);
+    anchoring->holds_wanted_label |= anchoring->device->sequencer.seeks_label && search_wants_label(text);
+}
 
 #define LABEL_INTERCEPT(name, step, type, member)                                              \
     ANCHORED_INTERCEPT(name, (VkCommandBuffer commands, const type *label), (commands, label), \
-                       anchoring_label(anchoring, step, label->member), )
+                       note_label(anchoring, step, label->member), )
 #define END_LABEL_INTERCEPT(name) \
-    ANCHORED_INTERCEPT(name, (VkCommandBuffer commands), (commands), anchoring_label(anchoring, LABEL_POP, NULL), )
+    ANCHORED_INTERCEPT(name, (VkCommandBuffer commands), (commands), note_label(anchoring, LABEL_POP, NULL), )
 
 LABEL_INTERCEPT(CmdBeginDebugUtilsLabelEXT, LABEL_PUSH, VkDebugUtilsLabelEXT, pLabelName)
 LABEL_INTERCEPT(CmdInsertDebugUtilsLabelEXT, LABEL_INSERT, VkDebugUtilsLabelEXT, pLabelName)
@@ -17,10 +27,19 @@ END_LABEL_INTERCEPT(CmdDebugMarkerEndEXT)
 /* These are followed while idle too, since one can stay open for the whole run. */
 static const struct device_calls *note_queue_label(VkQueue handle, enum label_step step, const char *text)
 {
-    const struct device *device = device_from(handle);
+    struct device *device = device_from(handle);
     struct queue *queue = queue_from(device, handle);
-    if (queue && device->sequencer.can_anchor)
-        queue_labels_take(&queue->labels, step, text);
+    if (!queue)
+        return &device->next;
+    queue_lock(queue);
+    queue_labels_take(&queue->labels, step, text);
+    if (step == LABEL_POP)
+        sequencer_after_queue_label(&device->sequencer, queue);
+    else if (text && strcmp(text, "AmdFrameBegin") == 0)
+        sequencer_take_sign(&device->sequencer, FRAME_LABELLED_BEGIN);
+    else if (text && strcmp(text, "AmdFrameEnd") == 0)
+        sequencer_take_sign(&device->sequencer, FRAME_LABELLED_END);
+    queue_unlock(queue);
     return &device->next;
 }
 

@@ -9,7 +9,7 @@
 
 bool label_script_add(text_buffer *script, enum label_step step, const char *text)
 {
-    size_t length = text ? strnlen(text, LABEL_MAX_BYTES) : 0;
+    size_t length = label_length(text);
     return ARRAY_RESERVE(script, length + 2) && ARRAY_PUSH(script, step) && text_buffer_append(script, text, length) &&
            ARRAY_PUSH(script, '\0');
 }
@@ -49,8 +49,20 @@ void queue_labels_finish(struct queue_labels *labels)
 void queue_labels_take(struct queue_labels *labels, enum label_step step, const char *text)
 {
     label_stack_take(&labels->own, step, text);
+    if (labels->own_with_work > labels->own.depth)
+        labels->own_with_work = labels->own.depth;
     if (step == LABEL_INSERT && labels->inserted.count < MAX_INSERTED_BYTES)
         label_script_add(&labels->inserted, step, text);
+}
+
+bool queue_labels_hold(const struct queue_labels *labels, bool (*is_wanted)(const char *text))
+{
+    const text_buffer *parts[] = {&labels->own.script, &labels->inserted, &labels->of_command_buffers.script};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        for (size_t at = 0; at < parts[i]->count; at += strlen(parts[i]->items + at) + 1)
+            if (is_wanted(parts[i]->items + at + 1))
+                return true;
+    return false;
 }
 
 void queue_labels_publish(const struct queue_labels *labels, struct anchor_texts *texts, uint32_t id)
@@ -69,6 +81,7 @@ void queue_labels_follow(struct queue_labels *labels, const struct label_stack *
 {
     struct label_stack *open = &labels->of_command_buffers;
     labels->inserted.count = 0;
+    labels->own_with_work = labels->own.depth;
     if (!changes)
         return;
     for (uint32_t i = 0; i < changes->popped_past; i++)

@@ -5,6 +5,14 @@
 #include "amdgpu/anchor_texts.h"
 #include "pm4/anchor.h"
 
+#include <string.h>
+
+/* Takes NULL. */
+static inline size_t label_length(const char *text)
+{
+    return text ? strnlen(text, LABEL_MAX_BYTES) : 0;
+}
+
 /* False when memory runs out. Takes a NULL text. */
 bool label_script_add(text_buffer *script, enum label_step step, const char *text);
 
@@ -18,14 +26,19 @@ struct label_stack {
 
 void label_stack_take(struct label_stack *stack, enum label_step step, const char *text);
 
-/* The program's own lock on the queue guards it. */
+/* The program's own lock on the queue guards it, or `lock` where the program need have none. */
 struct queue_labels {
+    pthread_mutex_t lock;
     struct label_stack own, of_command_buffers;
-    text_buffer inserted; /* Since the last command buffer. */
+    uint32_t own_with_work; /* How many of its own were open for an earlier command buffer. */
+    text_buffer inserted;   /* Since the last command buffer. */
 };
 
 void queue_labels_finish(struct queue_labels *labels);
 void queue_labels_take(struct queue_labels *labels, enum label_step step, const char *text);
+
+/* Whether one that is open, or was inserted since the last command buffer, is wanted. */
+bool queue_labels_hold(const struct queue_labels *labels, bool (*is_wanted)(const char *text));
 
 /* Makes the script that opens the queue's next command buffer. */
 void queue_labels_publish(const struct queue_labels *labels, struct anchor_texts *texts, uint32_t id);

@@ -52,6 +52,7 @@ static void begin_rendering(struct anchoring *anchoring, const VkRenderingInfo *
         add_work(&colour, &info->pColorAttachments[i]);
     add_work(&depth, info->pDepthAttachment);
     add_work(&depth, info->pStencilAttachment);
+    label_queries_note_views(anchoring->device, info->viewMask);
     anchoring->pass_suspends = info->flags & VK_RENDERING_SUSPENDING_BIT;
     anchoring->pass_resolves = (colour.resolves || depth.resolves) && !anchoring->pass_suspends;
     if (info->flags & VK_RENDERING_RESUMING_BIT)

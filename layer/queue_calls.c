@@ -1,4 +1,8 @@
 /* The calls to queues. Outside a capture each one is only counted. */
+#include "common/clock.h"
+#include "layer/frame_boundary.h"
+#include "layer/queue_lock.h"
+#include "layer/search.h"
 #include "layer/submit_plan.h"
 
 /* vkQueueSubmit and vkQueueSubmit2 behind one signature. */
@@ -24,10 +28,11 @@ static bool is_out_of_memory(VkResult result)
     return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
-static VkResult send_timed(const struct device *device, const struct submit *submit, struct timed_call *call)
+static VkResult send_planned(const struct device *device, const struct submit *submit, struct timed_call *call)
 {
     const void *planned = !submit->is_second_form ? (const void *)plan_submit(call, submit->count, submit->batches)
                                                   : (const void *)plan_submit2(call, submit->count, submit->batches);
+    call->planning_ns = call->timing ? clock_now_ns() - call->cpu_ns : 0;
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (!call->failed)
         result = send(submit, planned, submit->fence ? submit->fence : call->fence);
@@ -42,33 +47,65 @@ static VkResult send_timed(const struct device *device, const struct submit *sub
     return result;
 }
 
-/* Labels that are open when a capture begins were opened by submits before it. */
-static void follow_labels(struct device *device, struct queue *queue, const struct submit *submit)
+static bool holds_wanted_label(struct device *device, const struct queue *queue, const struct submit *submit)
 {
     for (uint32_t i = 0; i < submit->count; i++) {
         const VkSubmitInfo *first = submit->is_second_form ? NULL : (const VkSubmitInfo *)submit->batches + i;
         const VkSubmitInfo2 *second = submit->is_second_form ? (const VkSubmitInfo2 *)submit->batches + i : NULL;
-        for (uint32_t j = 0; first && j < first->commandBufferCount; j++)
-            command_buffers_follow_labels(&device->command_buffers, first->pCommandBuffers[j], &queue->labels);
-        for (uint32_t j = 0; second && j < second->commandBufferInfoCount; j++)
-            command_buffers_follow_labels(&device->command_buffers, second->pCommandBufferInfos[j].commandBuffer,
-                                          &queue->labels);
+        for (uint32_t j = 0; j < (first ? first->commandBufferCount : second->commandBufferInfoCount); j++) {
+            VkCommandBuffer commands = first ? first->pCommandBuffers[j] : second->pCommandBufferInfos[j].commandBuffer;
+            const struct anchoring *anchoring = command_buffers_find(&device->command_buffers, commands).anchoring;
+            if (anchoring && anchoring->holds_wanted_label)
+                return true;
+        }
     }
+    return queue_labels_hold(&queue->labels, search_wants_label);
+}
+
+static const struct frame_boundary *find_boundary(const struct device *device, const void *chain)
+{
+    return device->can.marks_frames ? find_in_chain(chain, FRAME_BOUNDARY_TYPE) : NULL;
+}
+
+/* A capture takes whole calls, so one call ends one frame at most. */
+static void count_marked_end(struct device *device, const void *batches, uint32_t count, size_t batch_bytes)
+{
+    for (uint32_t i = 0; device->can.marks_frames && i < count; i++) {
+        const struct frame_boundary *boundary = find_boundary(device, (const char *)batches + i * batch_bytes);
+        if (boundary && (boundary->flags & FRAME_BOUNDARY_END_BIT)) {
+            sequencer_take_sign(&device->sequencer, FRAME_MARKED_END);
+            return;
+        }
+    }
+}
+
+static VkResult submit_to_known(struct device *device, struct queue *queue, const struct submit *submit,
+                                uint32_t command_buffers)
+{
+    struct sequencer *sequencer = &device->sequencer;
+    struct coming_submit coming = {
+        .command_buffers = command_buffers,
+        .holds_label = sequencer->seeks_label && command_buffers && holds_wanted_label(device, queue, submit),
+    };
+    struct timed_call call;
+    sequencer_enter(sequencer, queue, &coming, &call);
+    /* Outside a capture the plan follows the labels that will be open in it, and resets their queries. */
+    if (call.timing || sequencer->follows_recordings || device->command_buffers.reset_count)
+        return send_planned(device, submit, &call);
+    queue_labels_lose_track(&queue->labels);
+    return send(submit, submit->batches, submit->fence);
 }
 
 static VkResult submit_and_count(struct device *device, const struct submit *submit, uint32_t command_buffers)
 {
     struct queue *queue = queue_from(device, submit->queue);
-    struct timed_call call;
-    bool timed = sequencer_enter(&device->sequencer, queue, command_buffers, &call);
-    if (!timed && queue) {
-        if (device->sequencer.wants_anchors)
-            follow_labels(device, queue, submit);
-        else
-            queue_labels_lose_track(&queue->labels);
-    }
-    VkResult result = timed ? send_timed(device, submit, &call) : send(submit, submit->batches, submit->fence);
-    sequencer_count(&device->sequencer, UNIT_SUBMIT);
+    queue_lock(queue);
+    VkResult result =
+        queue ? submit_to_known(device, queue, submit, command_buffers) : send(submit, submit->batches, submit->fence);
+    sequencer_count_submit(&device->sequencer, queue);
+    count_marked_end(device, submit->batches, submit->count,
+                     submit->is_second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo));
+    queue_unlock(queue);
     return result;
 }
 
@@ -111,15 +148,17 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_QueueBindSparse(VkQueue queue, uint32_t cou
                                                      VkFence fence)
 {
     struct device *device = device_from(queue);
-    struct timed_call call;
-    bool timed = sequencer_enter(&device->sequencer, queue_from(device, queue), 0, &call);
-    for (uint32_t i = 0; timed && i < count; i++) {
+    struct queue *known = queue_from(device, queue);
+    struct timed_call call = {0};
+    if (known)
+        sequencer_enter(&device->sequencer, known, NULL, &call);
+    for (uint32_t i = 0; call.timing && i < count; i++) {
         plan_semaphores(&call, QUEUE_EVENT_WAIT, batches[i].waitSemaphoreCount, batches[i].pWaitSemaphores);
         plan_semaphores(&call, QUEUE_EVENT_SIGNAL, batches[i].signalSemaphoreCount, batches[i].pSignalSemaphores);
     }
     VkResult result = device->next.QueueBindSparse(queue, count, batches, fence);
-    if (timed)
-        timed_call_end(&call, result, false);
+    timed_call_end(&call, result, false);
+    count_marked_end(device, batches, count, sizeof(*batches));
     return result;
 }
 
@@ -148,16 +187,22 @@ static void time_present(const struct device *device, VkQueue queue, const VkPre
         result = device->next.QueueSubmit(queue, 1, &batch, call->fence);
         call->failed = is_out_of_memory(result);
     }
+    call->planning_ns = clock_now_ns() - call->cpu_ns;
     timed_call_end(call, result, stamp && result == VK_SUCCESS);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL layer_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *present)
 {
     struct device *device = device_from(queue);
-    struct timed_call call;
-    if (sequencer_enter(&device->sequencer, queue_from(device, queue), 0, &call))
+    struct queue *known = queue_from(device, queue);
+    struct timed_call call = {0};
+    if (known)
+        sequencer_enter(&device->sequencer, known, NULL, &call);
+    if (call.timing)
         time_present(device, queue, present, &call);
     VkResult result = device->next.QueuePresentKHR(queue, present);
-    sequencer_count(&device->sequencer, UNIT_FRAME);
+    const struct frame_boundary *boundary = find_boundary(device, present->pNext);
+    if (!boundary || (boundary->flags & FRAME_BOUNDARY_END_BIT))
+        sequencer_take_sign(&device->sequencer, FRAME_PRESENTED);
     return result;
 }

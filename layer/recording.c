@@ -4,13 +4,17 @@
 #include "common/log.h"
 #include "layer/anchor_buffer.h"
 #include "layer/process.h"
+#include "layer/requests.h"
+#include "layer/search.h"
 #include "layer/timing.h"
 #include "rgp/save.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Twice the longest that the kernel lets a job run. */
@@ -27,7 +31,10 @@ struct recording {
     struct trace *trace; /* NULL: timings only. */
     struct timing timing;
     bool can_time;
-    bool by_hotkey, folder_unusable, wanted;
+    enum cause cause;
+    struct request *request;
+    bool folder_unusable, wanted;
+    uint64_t editing_ns;          /* The tracer's count at the beginning, and what it has grown by at the end. */
     uint32_t expected_brackets[]; /* For each queue. */
 };
 
@@ -68,6 +75,7 @@ static void prepare(void *argument)
         capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
     else if (!prepare_trace(recording, &problem))
         fall_back_to_timings(recording, &problem);
+    device->sequencer.times_labels = !recording->trace;
 
     bool has_timing = timing_init(&recording->timing, device, recording->trace);
     if (!has_timing) {
@@ -82,26 +90,68 @@ static void prepare(void *argument)
     sem_post(&recording->prepared);
 }
 
+static void announce(const struct recording *recording, enum outcome outcome, const char *path)
+{
+    process_report(outcome);
+    if (recording->request)
+        request_answer(recording->request, outcome, path,
+                       outcome == OUTCOME_AS_ASKED ? NULL : &recording->capture.problem);
+}
+
 static void report(const struct recording *recording, const char *file_name)
 {
     const struct capture *capture = &recording->capture;
     struct range_name subject = range_name(capture->identity.unit, capture->identity.range, false);
     const struct problem *problem = &capture->problem;
     if (capture->status == CAPTURE_FAILED) {
-        bool said_at_start = recording->folder_unusable && process_get()->folder_unusable && !recording->by_hotkey;
+        bool said_at_start =
+            recording->folder_unusable && process_get()->folder_unusable && recording->cause == CAUSE_LIST;
         log_line(said_at_start ? LOG_DEBUG : LOG_ERROR, "%s: failed: %s%s%s", subject.text, problem->reason,
                  problem->remedy[0] ? "; " : "", problem->remedy);
-        process_report(OUTCOME_FAILED);
+        announce(recording, OUTCOME_FAILED, NULL);
         return;
     }
     bool as_asked = capture->status == CAPTURE_COMPLETE ||
                     (capture->status == CAPTURE_TIMING_ONLY && capture->settings->detail == DETAIL_TIMING);
-    log_line(as_asked ? LOG_INFO : LOG_WARNING, "%s: %s: saved %s/%s%s%s%s%s", subject.text,
-             capture_status_name(capture->status), capture->settings->output_dir, file_name, as_asked ? "" : ": ",
-             as_asked ? "" : problem->reason, as_asked ? "" : "; ", as_asked ? "" : problem->remedy);
-    process_report(as_asked                               ? OUTCOME_AS_ASKED
-                   : capture->status == CAPTURE_TRUNCATED ? OUTCOME_TRUNCATED
-                                                          : OUTCOME_TIMINGS_INSTEAD);
+    char path[PATH_MAX + NAME_MAX + 1];
+    snprintf(path, sizeof(path), "%s/%s", capture->settings->output_dir, file_name);
+    log_line(as_asked ? LOG_INFO : LOG_WARNING, "%s: %s: saved %s%s%s%s%s", subject.text,
+             capture_status_name(capture->status), path, as_asked ? "" : ": ", as_asked ? "" : problem->reason,
+             as_asked ? "" : "; ", as_asked ? "" : problem->remedy);
+    enum outcome lesser = capture->status == CAPTURE_TRUNCATED ? OUTCOME_TRUNCATED : OUTCOME_TIMINGS_INSTEAD;
+    announce(recording, as_asked ? OUTCOME_AS_ASKED : lesser, path);
+}
+
+/* When the CPU and the GPU were both done with it. */
+static uint64_t done_ns(const struct capture *capture)
+{
+    if (!capture->calibration_count)
+        return capture->end_ns;
+    const struct capture_calibration *clocks = &capture->calibrations[capture->calibration_count - 1];
+    uint64_t last_ticks = clocks->gpu_ticks;
+    ARRAY_FOR_EACH (event, &capture->events)
+        for (unsigned i = 0; i < 2; i++)
+            last_ticks = MAX(last_ticks, event->gpu_ticks[i]);
+    uint64_t later_ns = ticks_to_ns(last_ticks - clocks->gpu_ticks, capture->device->timestamp_hz);
+    return later_ns ? MAX(capture->end_ns, clocks->cpu_ns + later_ns) : capture->end_ns;
+}
+
+/* A frame's time runs from when the one before it was done. So a slow GPU counts against the frame that it was slow on,
+ * and not against the later one in which the program waits for it. */
+static void judge_speed(struct recording *recording)
+{
+    struct capture *capture = &recording->capture;
+    uint64_t *last_done_ns = &recording->device->sequencer.last_frame_done_ns;
+    uint64_t from_ns = MAX(capture->begin_ns, *last_done_ns) + recording->editing_ns + recording->timing.planning_ns;
+    uint64_t to_ns = done_ns(capture);
+    *last_done_ns = MAX(to_ns, *last_done_ns);
+    if (recording->cause != CAUSE_SLOWNESS || !recording->wanted)
+        return;
+    /* Work that never ended has no timestamps. */
+    if (recording->timing.may_be_running)
+        to_ns = clock_now_ns();
+    capture->slow_frame_ns = to_ns > from_ns ? to_ns - from_ns : 0;
+    recording->wanted = search_keeps_frame(capture->identity.range.first, capture->slow_frame_ns);
 }
 
 static void finish(void *argument)
@@ -117,6 +167,7 @@ static void finish(void *argument)
         capture_degrade(capture, CAPTURE_FAILED, &problem);
     if (recording->trace)
         trace_collect(recording->trace, capture, deadline_ns + STOP_TIMEOUT_NS);
+    judge_speed(recording);
     /* Before the disk, which can hang for longer than the device lives. */
     if (calls_ended)
         timing_finish(&recording->timing);
@@ -126,6 +177,8 @@ static void finish(void *argument)
         localtime_r(&(time_t){time(NULL)}, &capture->identity.time);
         capture_save(capture, file_name);
         report(recording, file_name);
+    } else if (recording->request) {
+        request_answer(recording->request, OUTCOME_NOT_REACHED, NULL, NULL);
     }
     trace_destroy(recording->trace);
     capture_finish(capture);
@@ -184,16 +237,27 @@ static void calibrate(struct recording *recording)
             (struct capture_calibration){times[0], times[1]};
 }
 
-void recording_begin(struct recording *recording, enum unit unit, struct range range, bool by_hotkey)
+void recording_begin(struct recording *recording, struct subject subject, const struct untraced_times *untraced)
 {
     struct capture *capture = &recording->capture;
-    capture->identity.unit = unit;
-    capture->identity.range = range;
-    capture->begin_ns = clock_now_ns();
-    recording->by_hotkey = by_hotkey;
+    capture->identity.unit = subject.unit;
+    capture->identity.range = subject.range;
+    recording->cause = subject.cause;
+    recording->request = subject.request;
+    /* Other submits are captured from their call on, which leaves out the time since the one before. */
+    if (subject.unit == UNIT_FRAME || subject.cause == CAUSE_LIST)
+        for (uint64_t i = untraced->count - MIN(untraced->count, ARRAY_LENGTH(untraced->ns)); i < untraced->count; i++)
+            capture->untraced_cpu_ns[capture->untraced_count++] = untraced->ns[i % ARRAY_LENGTH(untraced->ns)];
     calibrate(recording);
     if (recording->can_time && recording->trace)
         trace_start(recording->trace);
+    recording_restart_clock(recording);
+}
+
+void recording_restart_clock(struct recording *recording)
+{
+    recording->editing_ns = recording->device->tracer.editing_ns;
+    recording->capture.begin_ns = clock_now_ns();
 }
 
 bool recording_has_trace(const struct recording *recording)
@@ -206,21 +270,35 @@ struct timing *recording_timing(struct recording *recording)
     return recording->can_time ? &recording->timing : NULL;
 }
 
+static void hand_over(struct recording *recording)
+{
+    if (recording->capture.identity.range.first) {
+        recording->capture.end_ns = clock_now_ns();
+        recording->editing_ns = recording->device->tracer.editing_ns - recording->editing_ns;
+        timing_close(&recording->timing);
+        calibrate(recording);
+    }
+    worker_add(&recording->device->sequencer.worker, &recording->finish_task);
+}
+
 void recording_end(struct recording *recording, uint64_t last)
 {
     struct capture *capture = &recording->capture;
-    struct range range = capture->identity.range;
-    if (range.first) {
-        timing_close(&recording->timing);
-        capture->end_ns = clock_now_ns();
-        calibrate(recording);
-        recording->wanted = last >= range.first;
-    }
-    if (recording->wanted && last < range.last) {
+    struct range *range = &capture->identity.range;
+    recording->wanted = last >= range->first;
+    if (recording->cause == CAUSE_LABEL)
+        range->last = last;
+    if (recording->wanted && last < range->last) {
         struct problem problem;
         problem_set(&problem, "the device's last %s was %" PRIu64, unit_name(capture->identity.unit), last);
         problem_advise(&problem, "ask for a range that ends there");
         capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
     }
-    worker_add(&recording->device->sequencer.worker, &recording->finish_task);
+    hand_over(recording);
+}
+
+void recording_discard(struct recording *recording)
+{
+    recording->request = NULL;
+    hand_over(recording);
 }

@@ -4,7 +4,9 @@
 #include "common/log.h"
 #include "layer/hotkey.h"
 #include "layer/process.h"
-#include "layer/recording.h"
+#include "layer/quit.h"
+#include "layer/requests.h"
+#include "layer/search.h"
 #include "layer/timing.h"
 
 /* Gives the worker time to allocate and the clocks time to settle. */
@@ -14,148 +16,347 @@
 #define READY_TIMEOUT_NS (10 * NS_PER_SECOND)
 #define CLOSE_TIMEOUT_NS (120 * NS_PER_SECOND)
 
+#define UNDER_WAY "another capture is under way"
+#define STILL_WAITING "an earlier capture is still waiting for the GPU or the disk"
+
+static uint64_t count_of(const struct sequencer *sequencer, enum unit unit)
+{
+    return sequencer->tallies[unit].count;
+}
+
 static const struct range *next_range(const struct sequencer *sequencer, enum unit unit)
 {
-    const range_list *ranges = &process_get()->settings.ranges[unit];
-    /* A device that cannot present has no frames, and must not hold the GPU for one. */
-    if (sequencer->next_ranges[unit] == ranges->count || (unit == UNIT_FRAME && !sequencer->device->can.presents))
-        return NULL;
-    return &ranges->items[sequencer->next_ranges[unit]];
+    const range_list *ranges = &sequencer->settings->ranges[unit];
+    size_t next = sequencer->tallies[unit].next_range;
+    return next < ranges->count ? &ranges->items[next] : NULL;
+}
+
+static struct subject coming(const struct sequencer *sequencer, enum cause cause, enum unit unit, uint64_t count)
+{
+    uint64_t first = count_of(sequencer, unit) + 1;
+    return (struct subject){.cause = cause, .unit = unit, .range = {first, first + count - 1}};
 }
 
 static bool arm(struct sequencer *sequencer)
 {
     if (!sequencer->armed)
-        sequencer->armed = recording_arm(sequencer->device, sequencer->counts[UNIT_FRAME]);
+        sequencer->armed = recording_arm(sequencer->device, count_of(sequencer, UNIT_FRAME));
     return sequencer->armed != NULL;
 }
 
-static void begin(struct sequencer *sequencer, enum unit unit, struct range range, bool by_hotkey)
-{
-    sequencer->tracing = sequencer->armed;
-    sequencer->armed = NULL;
-    sequencer->tracing_unit = unit;
-    sequencer->tracing_range = range;
-    recording_begin(sequencer->tracing, unit, range, by_hotkey);
-}
-
-static void end(struct recording **recording, uint64_t last)
+static void discard(struct recording **recording)
 {
     if (*recording)
-        recording_end(*recording, last);
+        recording_discard(*recording);
     *recording = NULL;
 }
 
-static void skip(enum unit unit, struct range range, const char *reason)
+static void end(struct sequencer *sequencer)
 {
-    log_line(LOG_ERROR, "%s: skipped: %s", range_name(unit, range, false).text, reason);
-    process_report(OUTCOME_FAILED);
-}
-
-static void begin_listed(struct sequencer *sequencer, enum unit unit, struct range range)
-{
-    sequencer->next_ranges[unit]++;
     if (sequencer->tracing)
-        skip(unit, range, "another capture is under way");
-    else if (!arm(sequencer))
-        skip(unit, range, "out of memory");
-    else if (!recording_wait_until_ready(sequencer->armed, READY_TIMEOUT_NS))
-        skip(unit, range, "an earlier capture is still waiting for the GPU or the disk");
-    else
-        begin(sequencer, unit, range, false);
+        recording_end(sequencer->tracing, count_of(sequencer, sequencer->subject.unit));
+    sequencer->tracing = NULL;
 }
 
-static void serve_hotkey(struct sequencer *sequencer)
+static void skip(struct sequencer *sequencer, const struct subject *subject, const char *reason)
 {
-    struct range coming = {sequencer->counts[UNIT_FRAME] + 1, sequencer->counts[UNIT_FRAME] + 1};
-    sequencer->hotkey_waits = sequencer->hotkey_waits || hotkey_take();
-    if (!sequencer->hotkey_waits || sequencer->tracing)
+    sequencer->served_some = true;
+    log_line(LOG_ERROR, "%s: skipped: %s", range_name(subject->unit, subject->range, false).text, reason);
+    process_report(OUTCOME_FAILED);
+    if (!subject->request)
         return;
-    if (!arm(sequencer)) {
-        sequencer->hotkey_waits = false;
-        skip(UNIT_FRAME, coming, "out of memory");
-    } else if (recording_wait_until_ready(sequencer->armed, 0)) {
-        sequencer->hotkey_waits = false;
-        begin(sequencer, UNIT_FRAME, coming, true);
+    struct problem problem;
+    problem_set(&problem, "skipped: %s", reason);
+    request_answer(subject->request, OUTCOME_FAILED, NULL, &problem);
+}
+
+/* A frame that is only being watched gives way to any other capture. */
+static bool is_busy(const struct sequencer *sequencer)
+{
+    return sequencer->tracing && sequencer->subject.cause != CAUSE_SLOWNESS;
+}
+
+/* Takes the place of whatever is tracing. Gives the reason if it cannot, and NULL otherwise. */
+static const char *begin(struct sequencer *sequencer, struct subject subject)
+{
+    if (!arm(sequencer))
+        return "out of memory";
+    /* A disk that hangs must not cost the program a wait for each capture. */
+    sequencer->worker_lags =
+        !recording_wait_until_ready(sequencer->armed, sequencer->worker_lags ? 0 : READY_TIMEOUT_NS);
+    if (sequencer->worker_lags)
+        return STILL_WAITING;
+    discard(&sequencer->tracing);
+    sequencer->tracing = sequencer->armed;
+    sequencer->armed = NULL;
+    sequencer->subject = subject;
+    sequencer->served_some |= subject.cause != CAUSE_SLOWNESS;
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+        sequencer->tallies[unit].began_ns = 0;
+    recording_begin(sequencer->tracing, subject, &sequencer->tallies[subject.unit].untraced);
+    return NULL;
+}
+
+static bool begin_or_skip(struct sequencer *sequencer, struct subject subject)
+{
+    const char *reason = is_busy(sequencer) ? UNDER_WAY : begin(sequencer, subject);
+    if (reason)
+        skip(sequencer, &subject, reason);
+    return !reason;
+}
+
+static void serve_list(struct sequencer *sequencer, enum unit unit)
+{
+    const struct range *range;
+    while ((range = next_range(sequencer, unit)) && range->first <= count_of(sequencer, unit) + 1) {
+        struct subject subject = {.cause = CAUSE_LIST, .unit = unit, .range = *range};
+        sequencer->tallies[unit].next_range++;
+        if (range->first > count_of(sequencer, unit))
+            begin_or_skip(sequencer, subject);
+        else
+            skip(sequencer, &subject,
+                 "it was over before the program showed that it has frames; begin it with AmdFrameBegin");
     }
 }
 
-static bool capture_is_near(const struct sequencer *sequencer)
+static void begin_requested(struct sequencer *sequencer, struct request *request)
 {
-    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) {
-        const struct range *range = next_range(sequencer, unit);
-        if (range && range->first <= sequencer->counts[unit] + ARM_AHEAD)
-            return true;
-    }
-    return sequencer->hotkey_waits;
+    struct subject subject = coming(sequencer, CAUSE_REQUEST, request->unit, request->count);
+    subject.request = request;
+    begin_or_skip(sequencer, subject);
 }
 
-static void choose_anchoring(struct sequencer *sequencer, bool near)
+static void serve_requests(struct sequencer *sequencer, enum unit unit)
 {
-    bool wanted = sequencer->can_anchor && (near || sequencer->tracing || sequencer->always_armed);
-    if (sequencer->wants_anchors != wanted)
-        sequencer->wants_anchors = wanted;
+    struct request *request;
+    while (!(unit == UNIT_FRAME && sequencer->waiting) && (request = request_take(sequencer->device, unit))) {
+        if (request->is_exact)
+            begin_requested(sequencer, request);
+        else
+            sequencer->waiting = request;
+    }
+    /* Any frame will do, so the program need not wait. */
+    if (unit != UNIT_FRAME || !sequencer->waiting || is_busy(sequencer) ||
+        (arm(sequencer) && !recording_wait_until_ready(sequencer->armed, 0)))
+        return;
+    begin_requested(sequencer, sequencer->waiting);
+    sequencer->waiting = NULL;
+}
+
+static bool watches_frames(const struct sequencer *sequencer)
+{
+    return sequencer->settings->slower_than_ns && sequencer->has_frames && search_goes_on();
+}
+
+static void watch_frame(struct sequencer *sequencer)
+{
+    bool lagged = sequencer->worker_lags;
+    struct subject subject = coming(sequencer, CAUSE_SLOWNESS, UNIT_FRAME, 1);
+    const char *reason = begin(sequencer, subject);
+    struct range_name name = range_name(UNIT_FRAME, subject.range, false);
+    if (reason && !lagged) {
+        log_line(LOG_ERROR, "%s: skipped, and so are the frames after it while %s", name.text, reason);
+        process_report(OUTCOME_FAILED);
+        sequencer->worker_lags = true;
+    } else if (!reason && lagged) {
+        log_line(LOG_WARNING, "%s: watching for slow frames again", name.text);
+    }
+}
+
+static bool list_is_near(const struct sequencer *sequencer, enum unit unit)
+{
+    const struct range *range = next_range(sequencer, unit);
+    return range && range->first <= count_of(sequencer, unit) + ARM_AHEAD;
+}
+
+/* Says whether a capture is near, and has the recordings that begin from now on made fit for it. */
+static bool look_ahead(struct sequencer *sequencer)
+{
+    bool seeks_label = sequencer->settings->label[0] && search_goes_on();
+    bool frame_is_near = list_is_near(sequencer, UNIT_FRAME);
+    /* A device that has shown no sign of frames must not hold the GPU for one. */
+    bool near = (frame_is_near && sequencer->has_frames) || list_is_near(sequencer, UNIT_SUBMIT) ||
+                sequencer->waiting || seeks_label || watches_frames(sequencer);
+    bool follows = near || frame_is_near || sequencer->tracing || sequencer->settings->always_armed;
+    if (sequencer->seeks_label != seeks_label)
+        sequencer->seeks_label = seeks_label;
+    if (sequencer->follows_recordings != follows)
+        sequencer->follows_recordings = follows;
+    return near;
+}
+
+static bool all_is_captured(const struct sequencer *sequencer)
+{
+    const struct settings *settings = sequencer->settings;
+    bool searched = settings->label[0] || settings->slower_than_ns;
+    return (searched ? !search_goes_on() : sequencer->served_some) && !is_busy(sequencer) && !sequencer->waiting &&
+           !next_range(sequencer, UNIT_FRAME) && !next_range(sequencer, UNIT_SUBMIT);
+}
+
+static void prepare_for_next(struct sequencer *sequencer)
+{
+    /* Being armed holds the clocks, so it lasts no longer than needed. */
+    if (look_ahead(sequencer))
+        arm(sequencer);
+    else
+        discard(&sequencer->armed);
+    if (sequencer->settings->quit_after && all_is_captured(sequencer))
+        quit_behind(&sequencer->worker);
+}
+
+static void cross_boundary(struct sequencer *sequencer, enum unit unit)
+{
+    uint64_t count = count_of(sequencer, unit);
+    if (sequencer->subject.unit == unit && sequencer->subject.range.last == count)
+        end(sequencer);
+    if (unit != UNIT_FRAME || sequencer->has_frames)
+        serve_list(sequencer, unit);
+    /* The first frame holds the program's start. */
+    if (unit == UNIT_FRAME && count > 0) {
+        serve_requests(sequencer, UNIT_FRAME);
+        if (!sequencer->tracing && watches_frames(sequencer))
+            watch_frame(sequencer);
+    }
+    prepare_for_next(sequencer);
+}
+
+/* The first boundary is here rather than at creation, so that a device that stays idle takes no trigger. */
+static void start(struct sequencer *sequencer)
+{
+    for (unsigned unit = 0; unit < UNIT_COUNT && !sequencer->started && !sequencer->closed; unit++)
+        cross_boundary(sequencer, unit);
+    sequencer->started = true;
+}
+
+static void count(struct sequencer *sequencer, enum unit unit)
+{
+    struct tally *tally = &sequencer->tallies[unit];
+    uint64_t now_ns = clock_now_ns();
+    if (tally->began_ns)
+        tally->untraced.ns[tally->untraced.count++ % ARRAY_LENGTH(tally->untraced.ns)] = now_ns - tally->began_ns;
+    tally->count++;
+    if (!sequencer->closed)
+        cross_boundary(sequencer, unit);
+    tally->began_ns = sequencer->tracing ? 0 : now_ns;
 }
 
 void sequencer_init(struct sequencer *sequencer, struct device *device)
 {
     const struct settings *settings = &process_get()->settings;
+    bool can_anchor = device->can.writes_anchors && device->tracer.tapped.file && settings->detail != DETAIL_TIMING;
     *sequencer = (struct sequencer){
         .device = device,
+        .settings = settings,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .can_anchor = device->can.writes_anchors && device->tracer.tapped.file && settings->detail != DETAIL_TIMING,
-        .always_armed = settings->always_armed,
+        .has_frames = device->can.presents || device->can.marks_frames,
+        .can_anchor = can_anchor,
+        .times_labels = !can_anchor,
     };
     worker_init(&sequencer->worker);
     /* The first frames are recorded before the first submit, which arms them. */
-    choose_anchoring(sequencer, sequencer->can_anchor && capture_is_near(sequencer));
+    look_ahead(sequencer);
+    requests_add_device(device);
 }
 
-static void cross_boundary(struct sequencer *sequencer, enum unit unit)
+static void begin_at_label(struct sequencer *sequencer, const struct queue *queue)
 {
-    uint64_t count = sequencer->counts[unit];
-    if (sequencer->tracing && sequencer->tracing_unit == unit && sequencer->tracing_range.last == count)
-        end(&sequencer->tracing, count);
-    const struct range *range = next_range(sequencer, unit);
-    if (range && range->first == count + 1)
-        begin_listed(sequencer, unit, *range);
-    if (unit == UNIT_FRAME && count > 0)
-        serve_hotkey(sequencer);
-    /* Being armed holds the clocks, so it lasts no longer than needed. */
-    bool near = capture_is_near(sequencer);
-    if (near)
-        arm(sequencer);
-    else
-        end(&sequencer->armed, 0);
-    choose_anchoring(sequencer, near);
+    if (!is_busy(sequencer) && search_count_find() &&
+        begin_or_skip(sequencer, coming(sequencer, CAUSE_LABEL, UNIT_SUBMIT, 1))) {
+        sequencer->subject.range.last = UINT64_MAX;
+        sequencer->label_queue = queue;
+    }
 }
 
-bool sequencer_enter(struct sequencer *sequencer, struct queue *queue, uint32_t command_buffers,
+/* Only the thread that is calling the queue may look at its labels. */
+static bool label_has_closed(const struct sequencer *sequencer, const struct queue *queue)
+{
+    return sequencer->tracing && sequencer->subject.cause == CAUSE_LABEL && sequencer->label_queue == queue &&
+           !queue_labels_hold(&queue->labels, search_wants_label);
+}
+
+void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const struct coming_submit *submit,
                      struct timed_call *call)
 {
-    if (!queue)
-        return false;
-
     pthread_mutex_lock(&sequencer->lock);
-    queue->command_buffers += command_buffers;
-    /* The first boundary is here rather than at creation, so that a device that stays idle takes no trigger. */
-    for (unsigned unit = 0; unit < UNIT_COUNT && !sequencer->started && !sequencer->closed; unit++)
-        cross_boundary(sequencer, unit);
-    sequencer->started = true;
-    struct timing *timing = sequencer->tracing ? recording_timing(sequencer->tracing) : NULL;
-    if (timing)
-        timed_call_begin(call, timing, queue, sequencer->counts[UNIT_FRAME] + 1);
+    queue->command_buffers += submit ? submit->command_buffers : 0;
+    start(sequencer);
+    if (submit && !sequencer->closed) {
+        serve_requests(sequencer, UNIT_SUBMIT);
+        if (submit->holds_label)
+            begin_at_label(sequencer, queue);
+    }
+    timed_call_begin(call, sequencer->device, sequencer->tracing ? recording_timing(sequencer->tracing) : NULL, queue,
+                     count_of(sequencer, UNIT_FRAME) + 1);
     pthread_mutex_unlock(&sequencer->lock);
-    return timing != NULL;
 }
 
-void sequencer_count(struct sequencer *sequencer, enum unit unit)
+void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue)
 {
     pthread_mutex_lock(&sequencer->lock);
-    if (++sequencer->counts[unit] == 1 && unit == UNIT_FRAME)
-        hotkey_check_window();
-    if (!sequencer->closed)
-        cross_boundary(sequencer, unit);
+    if (label_has_closed(sequencer, queue))
+        sequencer->subject.range.last = count_of(sequencer, UNIT_SUBMIT) + 1;
+    count(sequencer, UNIT_SUBMIT);
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+void sequencer_after_queue_label(struct sequencer *sequencer, const struct queue *queue)
+{
+    if (!sequencer->settings->label[0])
+        return;
+    pthread_mutex_lock(&sequencer->lock);
+    if (label_has_closed(sequencer, queue)) {
+        end(sequencer);
+        prepare_for_next(sequencer);
+    }
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+static bool frame_has_submits(const struct sequencer *sequencer)
+{
+    return count_of(sequencer, UNIT_SUBMIT) > sequencer->submits_before_frame;
+}
+
+static void end_frame(struct sequencer *sequencer, bool by_present)
+{
+    sequencer->ended_since_present = !by_present;
+    sequencer->in_labelled_frame = false;
+    sequencer->submits_before_frame = count_of(sequencer, UNIT_SUBMIT);
+    count(sequencer, UNIT_FRAME);
+}
+
+/* What came since the last frame's end belongs to no frame, so a capture that began there begins again. */
+static void begin_labelled_frame(struct sequencer *sequencer)
+{
+    struct subject subject = sequencer->subject;
+    if (sequencer->tracing && subject.unit == UNIT_FRAME && subject.range.first > count_of(sequencer, UNIT_FRAME) &&
+        (!frame_has_submits(sequencer) || begin(sequencer, subject)))
+        recording_restart_clock(sequencer->tracing);
+    if (!sequencer->tracing)
+        sequencer->tallies[UNIT_FRAME].began_ns = clock_now_ns();
+    sequencer->in_labelled_frame = true;
+}
+
+void sequencer_take_sign(struct sequencer *sequencer, enum frame_sign sign)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    bool had_frames = sequencer->has_frames;
+    sequencer->has_frames = true;
+    if (sign == FRAME_PRESENTED) {
+        if (!sequencer->has_presented)
+            hotkey_check_window();
+        sequencer->has_presented = true;
+        /* A program that marks its frames and presents them too has each counted once. */
+        if (!sequencer->ended_since_present)
+            end_frame(sequencer, true);
+        sequencer->ended_since_present = false;
+    } else if (sign == FRAME_MARKED_END || sequencer->in_labelled_frame ||
+               (sign == FRAME_LABELLED_END && frame_has_submits(sequencer))) {
+        end_frame(sequencer, false);
+    }
+    if (sign == FRAME_LABELLED_BEGIN)
+        begin_labelled_frame(sequencer);
+    if (!had_frames && sequencer->started && !sequencer->closed)
+        cross_boundary(sequencer, UNIT_FRAME);
     pthread_mutex_unlock(&sequencer->lock);
 }
 
@@ -163,10 +364,11 @@ void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason)
 {
     pthread_mutex_lock(&sequencer->lock);
     if (sequencer->tracing && recording_has_trace(sequencer->tracing)) {
-        skip(sequencer->tracing_unit, sequencer->tracing_range, reason);
-        end(&sequencer->tracing, 0);
+        if (is_busy(sequencer))
+            skip(sequencer, &sequencer->subject, reason);
+        discard(&sequencer->tracing);
     }
-    end(&sequencer->armed, 0);
+    discard(&sequencer->armed);
     /* The worker takes its tasks in order, so it has ended those once a new recording is ready. */
     if (!sequencer->closed && sequencer->worker.started && arm(sequencer))
         recording_wait_until_ready(sequencer->armed, READY_TIMEOUT_NS);
@@ -181,12 +383,16 @@ bool sequencer_close(struct sequencer *sequencer)
         return false;
     bool was_closed = sequencer->closed;
     sequencer->closed = true;
-    process_note_progress(sequencer->counts);
-    end(&sequencer->tracing, sequencer->counts[sequencer->tracing_unit]);
-    end(&sequencer->armed, 0);
+    process_note_progress((uint64_t[UNIT_COUNT]){count_of(sequencer, UNIT_FRAME), count_of(sequencer, UNIT_SUBMIT)});
+    end(sequencer);
+    discard(&sequencer->armed);
+    if (sequencer->waiting)
+        request_answer(sequencer->waiting, OUTCOME_NOT_REACHED, NULL, NULL);
+    sequencer->waiting = NULL;
     pthread_mutex_unlock(&sequencer->lock);
 
     if (!was_closed) {
+        requests_remove_device(sequencer->device);
         sequencer->worker_ended = worker_stop(&sequencer->worker, CLOSE_TIMEOUT_NS);
         if (!sequencer->worker_ended)
             log_line(LOG_ERROR, "gave up waiting for a capture to be written");

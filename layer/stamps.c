@@ -5,12 +5,17 @@
 #include "layer/anchor_buffer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define QUERIES_PER_POOL 256
+#define RESULTS_PER_BUFFER 4096
 
 struct queue_stamps {
     VkCommandPool pool;
     ARRAY(struct stamp) spare[STAMP_KIND_COUNT];
+    VkBuffer result_buffer; /* Each queue has its own, since no other may use it. */
+    uint64_t *results;
+    size_t results_used, result_capacity;
 };
 
 static uint32_t stamp_length(enum stamp_kind kind)
@@ -41,7 +46,12 @@ void stamps_finish(struct stamps *stamps, bool gpu_is_done)
             device->next.DestroyFence(device->handle, *fence, NULL);
         ARRAY_FOR_EACH (pool, &stamps->query_pools)
             device->next.DestroyQueryPool(device->handle, *pool, NULL);
+        ARRAY_FOR_EACH (buffer, &stamps->result_buffers) {
+            device->next.DestroyBuffer(device->handle, buffer->handle, NULL);
+            device->next.FreeMemory(device->handle, buffer->memory, NULL);
+        }
     }
+    free(stamps->result_buffers.items);
     free(stamps->queues);
     free(stamps->query_pools.items);
     free(stamps->spare_fences.items);
@@ -82,7 +92,7 @@ static bool take_queries(struct stamps *stamps, struct stamp *stamp)
 }
 
 static bool allocate_commands(const struct device *device, const struct queue *queue, struct queue_stamps *own,
-                              struct stamp *stamp)
+                              uint32_t count, VkCommandBuffer *commands)
 {
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .queueFamilyIndex = queue->family};
@@ -93,18 +103,23 @@ static bool allocate_commands(const struct device *device, const struct queue *q
     VkCommandBufferAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = own->pool,
-        .commandBufferCount = stamp_length(stamp->kind),
+        .commandBufferCount = count,
     };
-    return device->next.AllocateCommandBuffers(device->handle, &info, stamp->commands) == VK_SUCCESS;
+    return device->next.AllocateCommandBuffers(device->handle, &info, commands) == VK_SUCCESS;
+}
+
+bool own_commands_begin(const struct device *device, VkCommandBuffer commands, VkCommandBufferUsageFlags usage)
+{
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
+    return device->set_loader_data(device->handle, commands) == VK_SUCCESS &&
+           device->next.BeginCommandBuffer(commands, &begin) == VK_SUCCESS;
 }
 
 static bool record(const struct stamps *stamps, const struct queue *queue, const struct stamp *stamp, uint32_t part)
 {
     const struct device *device = stamps->device;
     VkCommandBuffer commands = stamp->commands[part];
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    if (device->set_loader_data(device->handle, commands) != VK_SUCCESS ||
-        device->next.BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
+    if (!own_commands_begin(device, commands, 0))
         return false;
 
     bool opens = stamp->kind == STAMP_BRACKET && part == 0;
@@ -133,7 +148,7 @@ static bool add_spare(struct stamps *stamps, const struct queue *queue, enum sta
         uint32_t index = device->command_buffer_ids++ % (MARKER_COMMAND_BUFFER_INDEX_LIMIT / 2) + 1;
         stamp.command_buffer_id = marker_command_buffer_id(index);
     }
-    return take_queries(stamps, &stamp) && allocate_commands(device, queue, own, &stamp) &&
+    return take_queries(stamps, &stamp) && allocate_commands(device, queue, own, stamp_length(kind), stamp.commands) &&
            record(stamps, queue, &stamp, 0) && (kind != STAMP_BRACKET || record(stamps, queue, &stamp, 1)) &&
            ARRAY_PUSH(&own->spare[kind], stamp);
 }
@@ -185,6 +200,71 @@ void stamps_return_fence(struct stamps *stamps, VkFence fence, bool submitted)
         stamps->submitted_fences.items[stamps->submitted_fences.count++] = fence;
     else
         stamps->spare_fences.items[stamps->spare_fences.count++] = fence;
+}
+
+static bool add_result_buffer(struct stamps *stamps, struct queue_stamps *own, size_t capacity)
+{
+    const struct device *device = stamps->device;
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = capacity * sizeof(uint64_t),
+        .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+    };
+    VkBuffer handle;
+    if (!ARRAY_RESERVE(&stamps->result_buffers, 1) ||
+        device->next.CreateBuffer(device->handle, &info, NULL, &handle) != VK_SUCCESS)
+        return false;
+    struct result_buffer *buffer = &stamps->result_buffers.items[stamps->result_buffers.count++];
+    *buffer = (struct result_buffer){.handle = handle};
+
+    VkMemoryRequirements needs;
+    device->next.GetBufferMemoryRequirements(device->handle, handle, &needs);
+    VkMemoryAllocateInfo allocation = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .allocationSize = needs.size,
+        .memoryTypeIndex = __builtin_ctz(needs.memoryTypeBits & device->can.host_memory_types),
+    };
+    VkDeviceMemory memory;
+    if (device->next.AllocateMemory(device->handle, &allocation, NULL, &memory) != VK_SUCCESS)
+        return false;
+    buffer->memory = memory;
+    void *mapped;
+    if (device->next.BindBufferMemory(device->handle, handle, memory, 0) != VK_SUCCESS ||
+        device->next.MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
+        return false;
+    own->result_buffer = handle;
+    own->results = memset(mapped, 0, info.size);
+    own->results_used = 0;
+    own->result_capacity = capacity;
+    return true;
+}
+
+VkCommandBuffer stamps_copy(struct stamps *stamps, const struct queue *queue, const query_run_list *runs,
+                            const uint64_t **results)
+{
+    const struct device *device = stamps->device;
+    struct queue_stamps *own = &stamps->queues[queue - device->queues.items];
+    size_t count = 0;
+    ARRAY_FOR_EACH (run, runs)
+        count += run->count;
+    VkCommandBuffer commands;
+    if ((own->results_used + count > own->result_capacity &&
+         !add_result_buffer(stamps, own, count > RESULTS_PER_BUFFER ? count : RESULTS_PER_BUFFER)) ||
+        !allocate_commands(device, queue, own, 1, &commands) || !own_commands_begin(device, commands, 0))
+        return VK_NULL_HANDLE;
+
+    *results = own->results + own->results_used;
+    ARRAY_FOR_EACH (run, runs) {
+        device->next.CmdCopyQueryPoolResults(commands, run->pool, run->first, run->count, own->result_buffer,
+                                             own->results_used * sizeof(uint64_t), sizeof(uint64_t),
+                                             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        own->results_used += run->count;
+    }
+    VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT};
+    device->next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                                    &to_host, 0, NULL, 0, NULL);
+    return device->next.EndCommandBuffer(commands) == VK_SUCCESS ? commands : VK_NULL_HANDLE;
 }
 
 VkResult stamps_wait(const struct stamps *stamps, uint64_t deadline_ns)

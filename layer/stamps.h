@@ -19,16 +19,25 @@ struct stamp {
     bool anchored;
 };
 
+struct result_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+};
+
 struct stamps {
     struct device *device;
     struct trace *trace; /* NULL: no anchors. */
     struct queue_stamps *queues;
     ARRAY(VkQueryPool) query_pools;
     uint32_t queries_used;
+    ARRAY(struct result_buffer) result_buffers;
     size_t fence_count;
     ARRAY(VkFence) spare_fences;
     ARRAY(VkFence) submitted_fences;
 };
+
+/* Begins a command buffer that the layer has allocated. */
+bool own_commands_begin(const struct device *device, VkCommandBuffer commands, VkCommandBufferUsageFlags usage);
 
 bool stamps_init(struct stamps *stamps, struct device *device, struct trace *trace);
 
@@ -45,6 +54,10 @@ void stamps_prepare(struct stamps *stamps, const struct queue *queue, uint32_t b
 bool stamps_take(struct stamps *stamps, const struct queue *queue, enum stamp_kind kind, struct stamp *stamp);
 bool stamps_take_fence(struct stamps *stamps, VkFence *fence);
 void stamps_return_fence(struct stamps *stamps, VkFence fence, bool submitted);
+
+/* A command buffer that copies `runs` to `*results`, behind the commands that write them. NULL when memory runs out. */
+VkCommandBuffer stamps_copy(struct stamps *stamps, const struct queue *queue, const query_run_list *runs,
+                            const uint64_t **results);
 
 VkResult stamps_wait(const struct stamps *stamps, uint64_t deadline_ns);
 bool stamps_read(const struct stamps *stamps, const struct stamp *stamp, uint64_t ticks[2]);

@@ -1,8 +1,11 @@
 #include "layer/submit_plan.h"
 
+#include "layer/frame_boundary.h"
+
 #include <string.h>
 
 #define PROTECTED_OBSTACLE "protected submits are not timed"
+#define MOST_PLACED_FOR_EACH 5 /* A reset, a stamp, itself, a stamp and a copy. */
 
 /* A command buffer to submit, and the one of the program's whose device mask it takes. */
 struct placed {
@@ -10,34 +13,95 @@ struct placed {
     uint32_t source;
 };
 
-/* Reads `count` handles that are `stride` bytes apart. Returns how many it placed: at most three for each. */
-static uint32_t place_stamps(struct timed_call *call, const VkCommandBuffer *first, size_t stride, uint32_t count,
-                             const char *obstacle, struct placed *placed)
+/* The command buffers of one batch, and what goes down in their place. */
+struct placement {
+    struct timed_call *call;
+    const VkCommandBuffer *first;
+    size_t stride_bytes;
+    uint32_t count;
+    const char *obstacle; /* Why nothing of ours can go among them, or NULL. */
+    struct placed *placed;
+    uint32_t placed_count;
+};
+
+static VkCommandBuffer original(const struct placement *batch, uint32_t index)
 {
-    struct device *device = call->timing->stamps.device;
-    VkCommandBuffer closing = VK_NULL_HANDLE;
-    bool suspended = false;
-    uint32_t placed_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        VkCommandBuffer commands = *(const VkCommandBuffer *)((const char *)first + i * stride);
-        if (!suspended) {
-            const struct stamp *stamp =
-                timed_call_add_work(call, QUEUE_EVENT_COMMAND_BUFFER, (uintptr_t)commands, i, obstacle);
-            closing = stamp ? stamp->commands[1] : VK_NULL_HANDLE;
-            if (stamp)
-                placed[placed_count++] = (struct placed){stamp->commands[0], i};
-            if (stamp && stamp->anchored)
-                queue_labels_publish(&call->queue->labels, &device->tracer.texts,
-                                     opening_script_id(stamp->command_buffer_id));
-        }
-        bool has_anchors = command_buffers_follow_labels(&device->command_buffers, commands, &call->queue->labels);
-        call->recorded_unarmed += !has_anchors && queue_is_traced(call->queue);
-        placed[placed_count++] = (struct placed){commands, i};
-        suspended = suspensions_after(&device->suspensions, commands, suspended);
-        if (closing && (!suspended || i + 1 == count))
-            placed[placed_count++] = (struct placed){closing, i};
+    return *(const VkCommandBuffer *)((const char *)batch->first + index * batch->stride_bytes);
+}
+
+/* Takes a NULL command buffer. */
+static void place(struct placement *batch, VkCommandBuffer commands, uint32_t source)
+{
+    if (commands)
+        batch->placed[batch->placed_count++] = (struct placed){commands, source};
+}
+
+/* The last of the command buffers that suspended passes tie to this one. */
+static uint32_t chain_end(const struct placement *batch, uint32_t index)
+{
+    struct suspensions *suspensions = &batch->call->device->suspensions;
+    for (bool before = false; index + 1 < batch->count; index++, before = true)
+        if (!suspensions->in_use || !suspensions_after(suspensions, original(batch, index), before))
+            break;
+    return index;
+}
+
+static bool lacks_labels(const struct timed_call *call, struct recorded recorded)
+{
+    if (!call->timing || !queue_is_traced(call->queue))
+        return false;
+    return !recorded.anchoring ||
+           (call->timing->stamps.trace ? recorded.anchoring->is_silent : !recorded.anchoring->timer);
+}
+
+/* True if one of them may come again, and so overwrite its timestamps. */
+static bool place_chain(struct placement *batch, uint32_t first, uint32_t last)
+{
+    struct timed_call *call = batch->call;
+    struct device *device = call->device;
+    for (uint32_t i = first; i <= last && !batch->obstacle; i++) {
+        const struct label_timer *timer = command_buffers_find(&device->command_buffers, original(batch, i)).timer;
+        place(batch, timer ? timer->reset : VK_NULL_HANDLE, i);
     }
-    return placed_count;
+    const struct stamp *stamp = timed_call_add_work(call, QUEUE_EVENT_COMMAND_BUFFER, (uintptr_t)original(batch, first),
+                                                    first, batch->obstacle);
+    place(batch, stamp ? stamp->commands[0] : VK_NULL_HANDLE, first);
+    if (stamp && stamp->anchored)
+        queue_labels_publish(&call->queue->labels, &device->tracer.texts, opening_script_id(stamp->command_buffer_id));
+    struct label_log *labels = timed_call_labels(call);
+    if (labels)
+        label_log_open(labels, &call->queue->labels);
+
+    bool may_repeat = false;
+    for (uint32_t i = first; i <= last; i++) {
+        struct recorded recorded = command_buffers_find(&device->command_buffers, original(batch, i));
+        queue_labels_follow(&call->queue->labels, recorded.anchoring ? &recorded.anchoring->labels : NULL);
+        call->recorded_unarmed += lacks_labels(call, recorded);
+        if (labels && recorded.timer) {
+            label_log_append(labels, &recorded.timer->log, i == first ? NULL : BESIDE_SUSPENDED_PASS);
+            may_repeat |= recorded.timer->is_simultaneous;
+        }
+        place(batch, original(batch, i), i);
+    }
+    place(batch, stamp ? stamp->commands[1] : VK_NULL_HANDLE, last);
+    return may_repeat;
+}
+
+/* False when memory runs out. */
+static bool place_all(struct placement *batch)
+{
+    batch->placed =
+        timed_call_allocate(batch->call, MOST_PLACED_FOR_EACH * (size_t)batch->count, sizeof(struct placed));
+    for (uint32_t first = 0, last; batch->placed && first < batch->count; first = last + 1) {
+        last = chain_end(batch, first);
+        bool may_repeat = place_chain(batch, first, last);
+        /* A copy waits for the GPU, so it comes as late as it can. */
+        if (batch->obstacle)
+            batch->call->first_uncopied = batch->call->events.count;
+        else if (may_repeat || last + 1 == batch->count)
+            place(batch, timed_call_copy_labels(batch->call), last);
+    }
+    return batch->placed != NULL;
 }
 
 void plan_semaphores(struct timed_call *call, enum queue_event_type type, uint32_t count, const VkSemaphore *semaphores)
@@ -48,6 +112,8 @@ void plan_semaphores(struct timed_call *call, enum queue_event_type type, uint32
 
 static size_t size_of_submit_extension(VkStructureType type)
 {
+    if (type == FRAME_BOUNDARY_TYPE)
+        return sizeof(struct frame_boundary);
     switch (type) {
     case VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO:
         return sizeof(VkDeviceGroupSubmitInfo);
@@ -87,14 +153,16 @@ static void plan_commands(struct timed_call *call, VkSubmitInfo *batch)
         obstacle = group ? obstacle : "a submit has device masks behind an unknown extension";
     }
 
-    size_t most = 3 * (size_t)batch->commandBufferCount;
-    struct placed *placed = timed_call_allocate(call, most, sizeof(*placed));
-    VkCommandBuffer *commands = timed_call_allocate(call, most, sizeof(VkCommandBuffer));
-    uint32_t *masks = timed_call_allocate(call, most, sizeof(*masks));
-    if (!placed || !commands || !masks)
+    struct placement placement = {call, batch->pCommandBuffers, sizeof(VkCommandBuffer), batch->commandBufferCount,
+                                  .obstacle = obstacle};
+    if (!place_all(&placement))
         return;
-    uint32_t count = place_stamps(call, batch->pCommandBuffers, sizeof(VkCommandBuffer), batch->commandBufferCount,
-                                  obstacle, placed);
+    const struct placed *placed = placement.placed;
+    uint32_t count = placement.placed_count;
+    VkCommandBuffer *commands = timed_call_allocate(call, count, sizeof(VkCommandBuffer));
+    uint32_t *masks = timed_call_allocate(call, count, sizeof(*masks));
+    if (!commands || !masks)
+        return;
     for (uint32_t i = 0; i < count; i++) {
         commands[i] = placed[i].commands;
         masks[i] = group && placed[i].source < group->commandBufferCount
@@ -124,13 +192,17 @@ const VkSubmitInfo *plan_submit(struct timed_call *call, uint32_t count, const V
 static void plan_commands2(struct timed_call *call, VkSubmitInfo2 *batch)
 {
     const VkCommandBufferSubmitInfo *originals = batch->pCommandBufferInfos;
-    size_t most = 3 * (size_t)batch->commandBufferInfoCount;
-    struct placed *placed = timed_call_allocate(call, most, sizeof(*placed));
-    VkCommandBufferSubmitInfo *infos = timed_call_allocate(call, most, sizeof(*infos));
-    if (!placed || !infos || !most)
+    if (!batch->commandBufferInfoCount)
         return;
-    uint32_t count = place_stamps(call, &originals->commandBuffer, sizeof(*originals), batch->commandBufferInfoCount,
-                                  batch->flags & VK_SUBMIT_PROTECTED_BIT ? PROTECTED_OBSTACLE : NULL, placed);
+    struct placement placement = {call, &originals->commandBuffer, sizeof(*originals), batch->commandBufferInfoCount,
+                                  .obstacle = batch->flags & VK_SUBMIT_PROTECTED_BIT ? PROTECTED_OBSTACLE : NULL};
+    if (!place_all(&placement))
+        return;
+    const struct placed *placed = placement.placed;
+    uint32_t count = placement.placed_count;
+    VkCommandBufferSubmitInfo *infos = timed_call_allocate(call, count, sizeof(*infos));
+    if (!infos)
+        return;
     for (uint32_t i = 0; i < count; i++) {
         infos[i] = originals[placed[i].source];
         if (infos[i].commandBuffer != placed[i].commands)

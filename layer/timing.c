@@ -11,8 +11,9 @@ bool timing_init(struct timing *timing, struct device *device, struct trace *tra
     return stamps_init(&timing->stamps, device, trace) && timing->untimed_reasons;
 }
 
-static void forget_opening_script(const struct timing *timing, const struct timed_event *event)
+static void forget_event(const struct timing *timing, struct timed_event *event)
 {
+    label_log_finish(&event->labels);
     if (event->stamp.anchored)
         anchor_texts_remove(&timing->stamps.device->tracer.texts, opening_script_id(event->stamp.command_buffer_id));
 }
@@ -20,7 +21,7 @@ static void forget_opening_script(const struct timing *timing, const struct time
 void timing_finish(struct timing *timing)
 {
     ARRAY_FOR_EACH (event, &timing->events)
-        forget_opening_script(timing, event);
+        forget_event(timing, event);
     stamps_finish(&timing->stamps, !timing->may_be_running);
     free(timing->events.items);
     free(timing->untimed_reasons);
@@ -40,15 +41,19 @@ void timing_close(struct timing *timing)
     pthread_mutex_unlock(&timing->lock);
 }
 
-void timed_call_begin(struct timed_call *call, struct timing *timing, struct queue *queue, uint64_t frame)
+void timed_call_begin(struct timed_call *call, struct device *device, struct timing *timing, struct queue *queue,
+                      uint64_t frame)
 {
-    *call = (struct timed_call){.timing = timing, .queue = queue, .frame = frame, .cpu_ns = clock_now_ns()};
+    *call = (struct timed_call){.device = device, .timing = timing, .queue = queue, .frame = frame};
+    if (!timing)
+        return;
+    call->cpu_ns = clock_now_ns();
     pthread_mutex_lock(&timing->lock);
     timing->calls_in_flight++;
     pthread_mutex_unlock(&timing->lock);
 }
 
-void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitted)
+static void hand_in(struct timed_call *call, VkResult result, bool fence_submitted)
 {
     struct timing *timing = call->timing;
     bool went_in = result == VK_SUCCESS && !call->failed;
@@ -58,19 +63,24 @@ void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitt
     timing->may_be_running |= went_in && call->fence && !fence_submitted;
     timing->out_of_memory |= call->failed || timing->may_be_running;
     timing->recorded_unarmed += went_in ? call->recorded_unarmed : 0;
-    if (went_in)
-        ARRAY_FOR_EACH (event, &call->events) {
-            timing->anchored_ends += event->stamp.anchored;
-            timing->out_of_memory |= !ARRAY_PUSH(&timing->events, *event);
-        }
-    else
-        ARRAY_FOR_EACH (event, &call->events)
-            forget_opening_script(timing, event);
+    timing->planning_ns += call->planning_ns;
+    ARRAY_FOR_EACH (event, &call->events) {
+        timing->anchored_ends += went_in && event->stamp.anchored;
+        if (went_in && ARRAY_PUSH(&timing->events, *event))
+            continue;
+        timing->out_of_memory |= went_in;
+        forget_event(timing, event);
+    }
     timing->calls_in_flight--;
     stop_trace_if_last(timing);
     pthread_cond_signal(&timing->call_ended);
     pthread_mutex_unlock(&timing->lock);
+}
 
+void timed_call_end(struct timed_call *call, VkResult result, bool fence_submitted)
+{
+    if (call->timing)
+        hand_in(call, result, fence_submitted);
     ARRAY_FOR_EACH (allocation, &call->allocations)
         free(*allocation);
     free(call->allocations.items);
@@ -89,9 +99,11 @@ void *timed_call_allocate(struct timed_call *call, size_t count, size_t item_byt
 
 static struct timed_event *add_event(struct timed_call *call, enum queue_event_type type, uint64_t handle)
 {
+    if (!call->timing)
+        return NULL;
     struct timed_event added = {.event = {
                                     .type = type,
-                                    .queue = call->queue - call->timing->stamps.device->queues.items,
+                                    .queue = call->queue - call->device->queues.items,
                                     .frame = call->frame,
                                     .handle = handle,
                                     .cpu_ns = call->cpu_ns,
@@ -122,9 +134,42 @@ const struct stamp *timed_call_add_work(struct timed_call *call, enum queue_even
         call->failed = (!call->fence && !stamps_take_fence(&timing->stamps, &call->fence)) ||
                        !stamps_take(&timing->stamps, call->queue, kind, &added->stamp);
     pthread_mutex_unlock(&timing->lock);
+    added->untimed = obstacle;
     added->event.index_in_submit = index_in_submit;
     added->event.command_buffer_id = added->stamp.command_buffer_id;
     return obstacle || call->failed ? NULL : &added->stamp;
+}
+
+struct label_log *timed_call_labels(struct timed_call *call)
+{
+    bool wanted = call->timing && !call->timing->stamps.trace && !call->failed;
+    return wanted ? &call->events.items[call->events.count - 1].labels : NULL;
+}
+
+VkCommandBuffer timed_call_copy_labels(struct timed_call *call)
+{
+    struct timed_event *events = call->events.items;
+    size_t first = call->first_uncopied;
+    call->first_uncopied = call->events.count;
+    struct label_log all = {0};
+    for (size_t i = first; i < call->events.count; i++)
+        ARRAY_FOR_EACH (run, &events[i].labels.written)
+            call->failed |= !label_log_add_run(&all, *run);
+
+    VkCommandBuffer copy = VK_NULL_HANDLE;
+    const uint64_t *results = NULL;
+    if (all.timestamp_count && !call->failed) {
+        pthread_mutex_lock(&call->timing->lock);
+        copy = stamps_copy(&call->timing->stamps, call->queue, &all.written, &results);
+        pthread_mutex_unlock(&call->timing->lock);
+        call->failed = !copy;
+    }
+    for (size_t i = first; copy && i < call->events.count; i++) {
+        events[i].label_timestamps = results;
+        results += events[i].labels.timestamp_count;
+    }
+    label_log_finish(&all);
+    return copy;
 }
 
 bool timing_wait_for_calls(struct timing *timing, uint64_t deadline_ns)
@@ -138,11 +183,18 @@ bool timing_wait_for_calls(struct timing *timing, uint64_t deadline_ns)
     return all_ended;
 }
 
-/* A counter of fewer than 64 bits can wrap during the capture. */
-static uint64_t unwrap(uint64_t ticks, uint32_t valid_bits, uint64_t reference)
+static bool read_labels(const struct timing *timing, const struct timed_event *timed, struct capture *capture)
 {
-    unsigned unused_bits = 64 - valid_bits;
-    return reference + (uint64_t)((int64_t)((ticks - reference) << unused_bits) >> unused_bits);
+    const struct timed_event *earlier = timed;
+    uint32_t queue = timed->event.queue;
+    bool first_of_queue = true;
+    while (first_of_queue && earlier != timing->events.items) {
+        earlier--;
+        first_of_queue = earlier->event.queue != queue || earlier->event.type != QUEUE_EVENT_COMMAND_BUFFER;
+    }
+    struct label_results results = {timed->label_timestamps, timing->stamps.device->queues.items[queue].timestamp_bits,
+                                    timed->untimed, first_of_queue};
+    return label_log_read(&timed->labels, &results, capture);
 }
 
 static bool read_events(const struct timing *timing, struct capture *capture, struct problem *problem)
@@ -157,8 +209,9 @@ static bool read_events(const struct timing *timing, struct capture *capture, st
         for (unsigned i = 0; i < 2; i++)
             if (event.gpu_ticks[i])
                 event.gpu_ticks[i] =
-                    unwrap(event.gpu_ticks[i], device->queues.items[event.queue].timestamp_bits, reference);
-        if (!ARRAY_PUSH(&capture->events, event))
+                    unwrap_ticks(event.gpu_ticks[i], device->queues.items[event.queue].timestamp_bits, reference);
+        if (!ARRAY_PUSH(&capture->events, event) ||
+            (event.type == QUEUE_EVENT_COMMAND_BUFFER && !read_labels(timing, timed, capture)))
             return problem_no_memory(problem);
     }
     return true;
