@@ -14,6 +14,18 @@ void commands_allocate(const struct device *device, enum queue_role role, uint32
     VK_CHECK(vkAllocateCommandBuffers, device->handle, &info, out);
 }
 
+VkCommandBuffer commands_allocate_alone(const struct device *device, enum queue_role role, VkCommandPool *pool)
+{
+    VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                    VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, device->queues[role].family};
+    VK_CHECK(vkCreateCommandPool, device->handle, &info, NULL, pool);
+    VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, *pool,
+                                       VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VkCommandBuffer commands;
+    VK_CHECK(vkAllocateCommandBuffers, device->handle, &one, &commands);
+    return commands;
+}
+
 VkCommandBuffer commands_allocate_secondary(const struct device *device)
 {
     VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,

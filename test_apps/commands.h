@@ -19,6 +19,10 @@ struct submission {
 
 /* The device frees them. */
 void commands_allocate(const struct device *device, enum queue_role role, uint32_t count, VkCommandBuffer *out);
+
+/* In a new pool, which the caller destroys. */
+VkCommandBuffer commands_allocate_alone(const struct device *device, enum queue_role role, VkCommandPool *pool);
+
 VkCommandBuffer commands_allocate_secondary(const struct device *device);
 void commands_begin(VkCommandBuffer commands);
 void commands_begin_label(const struct device *device, VkCommandBuffer commands, const char *name);

@@ -11,8 +11,8 @@
 
 struct settings {
     uint32_t frames, draws, pipelines, submits;
-    bool record_once, binds_each, pushes_each, presents_from_transfer;
-    const char *times_path;
+    bool record_once, binds_each, pushes_each, in_parallel, presents_from_transfer;
+    const char *times_path, *setup_times_path;
     struct device_needs needs;
 };
 
@@ -23,6 +23,9 @@ struct draws {
     struct scene scene;
     struct side_work side_work;
     VkCommandBuffer *commands; /* See commands_of. */
+    VkCommandPool *pools;      /* Of those that are recorded in parallel. */
+    uint32_t pool_count;
+    struct frame_times times;
 
     /* For frames with no submit. */
     VkFence acquired;
@@ -47,11 +50,13 @@ static struct settings parse_settings(int argc, char **argv)
         {"submits", "N", .number = &settings.submits},
         {"bind-each", .flag = &settings.binds_each},
         {"push-each", .flag = &settings.pushes_each},
+        {"parallel", .flag = &settings.in_parallel},
         {"present-from-transfer", .flag = &settings.presents_from_transfer},
         {"submit2", .flag = &settings.needs.submit2},
         {"async-compute", .flag = &settings.needs.side_queues},
         {"dynamic-rendering", .flag = &settings.needs.dynamic_rendering},
         {"times", "FILE", .text = &settings.times_path},
+        {"setup-times", "FILE", .text = &settings.setup_times_path},
         {0},
     };
     options_parse(options, argc, argv);
@@ -70,9 +75,12 @@ static VkCommandBuffer *commands_of(const struct draws *app, struct frame frame)
     return &app->commands[recording * app->scene.command_count];
 }
 
-static void record_frame(const struct draws *app, struct frame frame)
+static void record_frame(struct draws *app, struct frame frame)
 {
-    scene_record(&app->scene, commands_of(app, frame), frame.image);
+    if (app->settings.in_parallel)
+        app->times.helper_cpu_ns += scene_record_in_parallel(&app->scene, commands_of(app, frame), frame.image);
+    else
+        scene_record(&app->scene, commands_of(app, frame), frame.image);
     if (app->settings.needs.side_queues)
         side_work_record(&app->side_work, frame.slot);
 }
@@ -81,10 +89,15 @@ static void prepare_commands(struct draws *app)
 {
     uint32_t images = app->settings.record_once ? app->swapchain.image_count : 1;
     app->commands = allocate_array(app->scene.command_count, sizeof(VkCommandBuffer) * images * FRAMES_IN_FLIGHT);
+    app->pools = allocate_array(app->scene.command_count, sizeof(VkCommandPool) * images * FRAMES_IN_FLIGHT);
     for (uint32_t image = 0; image < images; image++) {
         for (uint32_t slot = 0; slot < FRAMES_IN_FLIGHT; slot++) {
             struct frame frame = {slot, image};
-            commands_allocate(&app->device, QUEUE_MAIN, app->scene.command_count, commands_of(app, frame));
+            for (uint32_t i = 0; app->settings.in_parallel && i < app->scene.command_count; i++)
+                commands_of(app, frame)[i] =
+                    commands_allocate_alone(&app->device, QUEUE_MAIN, &app->pools[app->pool_count++]);
+            if (!app->settings.in_parallel)
+                commands_allocate(&app->device, QUEUE_MAIN, app->scene.command_count, commands_of(app, frame));
             if (app->settings.record_once)
                 record_frame(app, frame);
         }
@@ -94,9 +107,14 @@ static void prepare_commands(struct draws *app)
 static void draws_init(struct draws *app, const struct settings *settings)
 {
     *app = (struct draws){.settings = *settings};
+    /* Its two steps are the device with the swapchain, and the pipelines. */
+    struct frame_times setup;
+    frame_times_init(&setup, 2);
     device_init(&app->device, settings->needs);
     swapchain_init(&app->swapchain, &app->device);
+    frame_times_end_frame(&setup);
     scene_init(&app->scene, &app->swapchain, settings->draws, settings->pipelines, settings->submits);
+    frame_times_end_frame(&setup);
     app->scene.binds_each = settings->binds_each;
     app->scene.pushes_each = settings->pushes_each;
     if (settings->presents_from_transfer)
@@ -107,12 +125,18 @@ static void draws_init(struct draws *app, const struct settings *settings)
         prepare_commands(app);
     else
         app->acquired = fence_create(&app->device, 0);
+    if (settings->setup_times_path)
+        frame_times_write(&setup, settings->setup_times_path);
+    frame_times_finish(&setup);
 }
 
 static void draws_finish(struct draws *app)
 {
     VK_CHECK(vkDeviceWaitIdle, app->device.handle);
     vkDestroyFence(app->device.handle, app->acquired, NULL);
+    for (uint32_t i = 0; i < app->pool_count; i++)
+        vkDestroyCommandPool(app->device.handle, app->pools[i], NULL);
+    free(app->pools);
     free(app->commands);
     if (app->settings.needs.side_queues)
         side_work_finish(&app->side_work);
@@ -175,9 +199,8 @@ int main(int argc, char **argv)
     const struct settings settings = parse_settings(argc, argv);
     struct draws app;
     draws_init(&app, &settings);
-    struct frame_times times = {0};
     if (settings.times_path)
-        frame_times_init(&times, settings.frames);
+        frame_times_init(&app.times, settings.frames);
 
     for (uint32_t i = 0; i < settings.frames; i++) {
         if (settings.submits > 0)
@@ -185,13 +208,13 @@ int main(int argc, char **argv)
         else
             present_without_drawing(&app);
         if (settings.times_path)
-            frame_times_end_frame(&times);
+            frame_times_end_frame(&app.times);
     }
 
     draws_finish(&app);
     if (settings.times_path)
-        frame_times_write(&times, settings.times_path);
-    frame_times_finish(&times);
+        frame_times_write(&app.times, settings.times_path);
+    frame_times_finish(&app.times);
     printf("frames %u\n", settings.frames);
     return 0;
 }

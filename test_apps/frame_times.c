@@ -17,6 +17,11 @@ static uint64_t read_clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+uint64_t thread_cpu_ns(void)
+{
+    return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 /* The CPU clock of the simulator's thread, which starts with the first job. 0 while there is none. */
 static clockid_t find_simulator_clock(void)
 {
@@ -55,7 +60,7 @@ void frame_times_end_frame(struct frame_times *times)
         times->simulator_clock = find_simulator_clock();
     times->readings[times->count++] = (struct clock_readings){
         .wall_ns = read_clock_ns(CLOCK_MONOTONIC),
-        .thread_cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID),
+        .thread_cpu_ns = thread_cpu_ns() + times->helper_cpu_ns,
         .simulator_cpu_ns = times->simulator_clock ? read_clock_ns(times->simulator_clock) : 0,
     };
 }

@@ -12,7 +12,10 @@ struct frame_times {
     struct clock_readings *readings; /* One at the start, then one after each present. */
     uint32_t count;
     clockid_t simulator_clock;
+    uint64_t helper_cpu_ns; /* Of threads that have worked for this one. It counts as this one's. */
 };
+
+uint64_t thread_cpu_ns(void);
 
 /* Starts the first frame. */
 void frame_times_init(struct frame_times *times, uint32_t frame_count);

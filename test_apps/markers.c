@@ -316,13 +316,7 @@ struct recorder {
 static void *record_on_thread(void *argument)
 {
     struct recorder *recorder = argument;
-    VkDevice device = recorder->app->device.handle;
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .queueFamilyIndex = recorder->app->device.queues[QUEUE_ASYNC_COMPUTE].family};
-    VK_CHECK(vkCreateCommandPool, device, &pool, NULL, &recorder->pool);
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, recorder->pool,
-                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    VK_CHECK(vkAllocateCommandBuffers, device, &info, &recorder->commands);
+    recorder->commands = commands_allocate_alone(&recorder->app->device, QUEUE_ASYNC_COMPUTE, &recorder->pool);
     commands_begin(recorder->commands);
     for (int i = 0; i < 100; i++) {
         push(recorder->app, recorder->commands, recorder->label);

@@ -1,6 +1,10 @@
 #include "test_apps/scene.h"
 
 #include "test_apps/check.h"
+#include "test_apps/frame_times.h"
+
+#include <pthread.h>
+#include <stdlib.h>
 
 /* One suspends the pass, one resumes and suspends it, and one resumes and ends it. */
 #define DYNAMIC_PASS_COMMAND_BUFFERS 3
@@ -126,22 +130,60 @@ static struct part part_of(const struct scene *scene, uint32_t index, uint32_t i
     };
 }
 
-void scene_record(const struct scene *scene, const VkCommandBuffer *commands, uint32_t image)
+static void record_one(const struct scene *scene, VkCommandBuffer commands, uint32_t index, uint32_t image)
 {
     const struct device *device = scene->swapchain->device;
+    struct part part = part_of(scene, index, image);
+    commands_begin(commands);
+    if (index == 0)
+        record_dispatch(scene, commands);
+    if (!part.resumes)
+        commands_begin_label(device, commands, "render pass");
+    if (device->needs.dynamic_rendering)
+        record_dynamic_pass(scene, commands, &part);
+    else
+        record_render_pass(scene, commands, &part);
+    if (!part.suspends)
+        device->end_label(commands);
+    VK_CHECK(vkEndCommandBuffer, commands);
+}
+
+void scene_record(const struct scene *scene, const VkCommandBuffer *commands, uint32_t image)
+{
+    for (uint32_t i = 0; i < scene->command_count; i++)
+        record_one(scene, commands[i], i, image);
+}
+
+struct recorder {
+    const struct scene *scene;
+    VkCommandBuffer commands;
+    uint32_t index, image;
+    uint64_t cpu_ns;
+    pthread_t thread;
+};
+
+static void *record_on_thread(void *argument)
+{
+    struct recorder *recorder = argument;
+    uint64_t begin_ns = thread_cpu_ns();
+    record_one(recorder->scene, recorder->commands, recorder->index, recorder->image);
+    recorder->cpu_ns = thread_cpu_ns() - begin_ns;
+    return NULL;
+}
+
+uint64_t scene_record_in_parallel(const struct scene *scene, const VkCommandBuffer *commands, uint32_t image)
+{
+    struct recorder *recorders = allocate_array(scene->command_count, sizeof(*recorders));
     for (uint32_t i = 0; i < scene->command_count; i++) {
-        struct part part = part_of(scene, i, image);
-        commands_begin(commands[i]);
-        if (i == 0)
-            record_dispatch(scene, commands[i]);
-        if (!part.resumes)
-            commands_begin_label(device, commands[i], "render pass");
-        if (device->needs.dynamic_rendering)
-            record_dynamic_pass(scene, commands[i], &part);
-        else
-            record_render_pass(scene, commands[i], &part);
-        if (!part.suspends)
-            device->end_label(commands[i]);
-        VK_CHECK(vkEndCommandBuffer, commands[i]);
+        recorders[i] = (struct recorder){.scene = scene, .commands = commands[i], .index = i, .image = image};
+        if (pthread_create(&recorders[i].thread, NULL, record_on_thread, &recorders[i]) != 0)
+            fail("cannot start a thread");
     }
+    uint64_t cpu_ns = 0;
+    for (uint32_t i = 0; i < scene->command_count; i++) {
+        pthread_join(recorders[i].thread, NULL);
+        cpu_ns += recorders[i].cpu_ns;
+    }
+    free(recorders);
+    return cpu_ns;
 }

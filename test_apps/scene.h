@@ -20,3 +20,6 @@ void scene_finish(struct scene *scene);
 
 /* Records one frame into `command_count` command buffers. */
 void scene_record(const struct scene *scene, const VkCommandBuffer *commands, uint32_t image);
+
+/* The same with a thread for each, so each needs a pool of its own. Gives the threads' CPU time. */
+uint64_t scene_record_in_parallel(const struct scene *scene, const VkCommandBuffer *commands, uint32_t image);
