@@ -6,7 +6,7 @@
 
 struct load_request {
     unsigned tables; /* Of enum model_table. */
-    /* May be NULL. Called on the loading thread, a few times a second, once the work has proved long. */
+    /* May be NULL. Called on the loading thread, every few megabytes. */
     void (*show_progress)(uint64_t done_bytes, uint64_t total_bytes);
 };
 

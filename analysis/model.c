@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 #include "common/text.h"
+#include "decode/search.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +25,7 @@ void model_finish(struct model *model)
     for (unsigned stage = 0; stage < STAGE_COUNT; stage++)
         free(model->occupancy.waves[stage].items);
     free(model->cautions.items);
+    free(model->clock.points.items);
     free(model->frames.items);
     free(model->queues.items);
     free(model->queue_items.items);
@@ -81,6 +83,12 @@ static int64_t nearest_time(double ns)
     return ns > 0 ? (int64_t)(MIN(ns, LATEST_NS) + 0.5) : 0;
 }
 
+int64_t model_time_of_cpu(const struct model *model, uint64_t monotonic_ns)
+{
+    uint64_t origin_ns = model->clock.cpu_origin_ns;
+    return origin_ns ? nearest_time((double)(int64_t)(monotonic_ns - origin_ns)) : NO_TIME;
+}
+
 int64_t model_time_of_ticks(const struct model *model, uint64_t gpu_ticks)
 {
     const struct model_clock *clock = &model->clock;
@@ -89,7 +97,14 @@ int64_t model_time_of_ticks(const struct model *model, uint64_t gpu_ticks)
 
 int64_t model_time_of_clocks(const struct model *model, uint64_t shader_clocks)
 {
-    return nearest_time(model->clock.trace_begin_ns + (double)shader_clocks * model->clock.ns_per_clock);
+    const struct clock_point *points = model->clock.points.items;
+    size_t count = model->clock.points.count;
+    size_t after = ARRAY_COUNT_UP_TO(&model->clock.points, shader_clocks, shader_clocks);
+    struct clock_point from = count ? points[after ? after - 1 : 0] : (struct clock_point){0, 0};
+    double rate = model->clock.ns_per_clock;
+    if (after && after < count)
+        rate = (points[after].ns - from.ns) / (double)(points[after].shader_clocks - from.shader_clocks);
+    return nearest_time(from.ns + ((double)shader_clocks - (double)from.shader_clocks) * rate);
 }
 
 void span_include(struct span *span, struct span other)

@@ -23,6 +23,8 @@ struct span {
     int64_t begin_ns, end_ns;
 };
 
+#define UNTIMED ((struct span){NO_TIME, NO_TIME})
+
 struct model_frame {
     uint64_t number;
     struct span gpu; /* From its first GPU timestamp to its last. */
@@ -56,7 +58,7 @@ struct model_label {
     const char *name;
     uint32_t parent, depth;
     uint32_t queue, frame;
-    struct span gpu;
+    struct span gpu; /* From its first event to its last, barriers aside. One from a summary can be untimed. */
 };
 
 enum event_kind {
@@ -115,6 +117,7 @@ struct model_wave {
 /* The mean number of waves on the whole GPU, in equal steps of time. */
 struct model_occupancy {
     double begin_ns, step_ns;
+    uint64_t wave_slots;             /* How many waves the traced engines can hold, or 0 if that is not known. */
     ARRAY(float) waves[STAGE_COUNT]; /* All of one length, which is at most a few thousand. */
 };
 
@@ -130,6 +133,8 @@ struct model_counter {
     double overall; /* Over the whole capture: a sum for a count, a ratio of sums for a ratio. */
 };
 
+#define CAUTION_NOTE "Note" /* The heading of a caution that puts no figure in doubt. */
+
 /* A reason to distrust the capture, or something that it lacks. */
 struct model_caution {
     const char *heading; /* A word or two, such as "Lost data". */
@@ -144,13 +149,21 @@ struct model_totals {
     uint64_t events_by_type[MODEL_EVENT_TYPES];
 };
 
+struct clock_point {
+    uint64_t shader_clocks;
+    double ns;
+};
+
 /* Turns the GPU's own times into the model's. */
 struct model_clock {
     uint64_t origin_ticks; /* A GPU timestamp, and its time. */
     double origin_ns, ns_per_tick;
-    double trace_begin_ns, ns_per_clock;
-    bool has_shader_rate;  /* False for a raw stream, where one clock counts as one nanosecond. */
-    bool trace_is_aligned; /* False if no command buffer ties the trace to the queues' timestamps. */
+    uint64_t cpu_origin_ns; /* CLOCK_MONOTONIC at time 0, or 0 if the clocks are not calibrated. */
+    /* The shader clock's rate varies, so times lie on lines through these points, and at the mean rate beyond them. */
+    ARRAY(struct clock_point) points;
+    double ns_per_clock;
+    bool has_shader_rate;  /* False if nothing tells it, and then one clock counts as one nanosecond. */
+    bool trace_is_aligned; /* False if nothing ties the trace to the queues' timestamps. */
 };
 
 struct model {
@@ -159,7 +172,9 @@ struct model {
     const char *status, *reason, *remedy;
     const char *device, *driver;
     const char *generation; /* Such as "GFX11". Empty for a GPU that cannot be traced. */
-    bool is_simulated, is_truncated;
+    bool is_simulated;
+    bool is_truncated;       /* Some of the work is missing: a buffer filled, or tokens were lost. */
+    bool lacks_disassembler; /* Instructions were asked for, and a caution says what to install. */
     ARRAY(struct model_caution) cautions;
 
     struct model_clock clock;
@@ -195,6 +210,7 @@ PRINTF_LIKE(2) const char *model_text(struct model *model, const char *format, .
 /* False when memory runs out. */
 PRINTF_LIKE(3) bool model_caution(struct model *model, const char *heading, const char *format, ...);
 
+int64_t model_time_of_cpu(const struct model *model, uint64_t monotonic_ns);
 int64_t model_time_of_ticks(const struct model *model, uint64_t gpu_ticks);
 int64_t model_time_of_clocks(const struct model *model, uint64_t shader_clocks);
 

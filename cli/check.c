@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/input.h"
+#include "cli/load.h"
 #include "common/text.h"
 
 #include <stdio.h>
@@ -23,7 +23,7 @@ int command_check(int argc, char **argv)
     int status = EXIT_SUCCESS;
     for (int i = optind; i < argc; i++) {
         struct input input;
-        if (input_init(&input, argv[i]))
+        if (open_input(&input, argv[i], NULL))
             printf("%s: sound\n", text_make_printable(argv[i]));
         else
             status = EXIT_FAILURE;

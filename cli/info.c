@@ -37,7 +37,7 @@ int command_info(int argc, char **argv)
         return usage_error(argv[0], "expected one file, and got %d", argc - optind);
 
     struct input input;
-    bool printed = input_init(&input, argv[optind]) && print_info(argv[optind], &input, as_json);
+    bool printed = open_input(&input, argv[optind], NULL) && print_info(argv[optind], &input, as_json);
     input_finish(&input);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/digest.h"
-#include "cli/input.h"
+#include "cli/load.h"
 
 void info_print_text(const char *path, const struct input *input, const struct digest *digest);
 

@@ -1,7 +1,15 @@
 #include "decode/markers.h"
 
+#include "decode/rocm_markers.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* A greater length is damage, and believing it would swallow every marker after it. */
+#define LONGEST_LABEL_BYTES (1 << 16)
+
 /* As far as the words so far tell. */
-static uint64_t expected_words(const struct marker *marker)
+static uint32_t expected_words(const struct marker *marker)
 {
     static const uint8_t plain_words[16] = {
         [MARKER_EVENT] = 3,         [MARKER_COMMAND_BUFFER_START] = 4, [MARKER_COMMAND_BUFFER_END] = 3,
@@ -9,24 +17,49 @@ static uint64_t expected_words(const struct marker *marker)
         [MARKER_API_CALL] = 1,      [MARKER_BIND_PIPELINE] = 3,
     };
     uint32_t first = marker->words[0];
+    if (marker->type == MARKER_USER_EVENT && FIELD_OF(MARKER_USER_EVENT_TYPE, first) == USER_EVENT_POP)
+        return 1;
     if (marker->type == MARKER_USER_EVENT)
-        return FIELD_OF(MARKER_USER_EVENT_TYPE, first) == USER_EVENT_POP ? 1 : 2 + (marker->words[1] + 3ull) / 4;
+        return marker->word_count < 2 || marker->words[1] > LONGEST_LABEL_BYTES ? 2 : 2 + (marker->words[1] + 3) / 4;
     bool has_dimensions = marker->type == MARKER_EVENT && (first & MARKER_EVENT_HAS_DIMENSIONS);
     return plain_words[marker->type] + FIELD_OF(MARKER_EXTRA_WORDS, first) + (has_dimensions ? 3 : 0);
 }
 
+static uint32_t kept_words(const struct marker *marker)
+{
+    return MIN(marker->word_count, MARKER_KEPT_WORDS);
+}
+
 bool marker_reader_feed(struct marker_reader *reader, const struct token *token, struct marker *out)
 {
+    if (token->kind == TOKEN_LOST) {
+        /* The rest of each unfinished marker may be among what was lost. */
+        for (unsigned pipe = 0; pipe < TOKEN_PIPES; pipe++)
+            reader->partial[pipe].word_count = 0;
+        return false;
+    }
     struct marker *marker = &reader->partial[token->pipe];
-    if (!marker->word_count)
-        *marker = (struct marker){.type = FIELD_OF(MARKER_TYPE, token->word), .time = token->time, .pipe = token->pipe};
+    reader->is_rocm |= !marker->word_count && token->word == ROCM_FIRST_WORD;
+    if (reader->is_rocm != (token->kind == TOKEN_SPARE_USERDATA))
+        return false;
+    if (!marker->word_count) {
+        marker->type = FIELD_OF(MARKER_TYPE, token->word);
+        marker->time = token->time;
+        marker->pipe = token->pipe;
+    }
     if (marker->word_count < MARKER_KEPT_WORDS)
         marker->words[marker->word_count] = token->word;
-    if (++marker->word_count < expected_words(marker))
+    marker->word_count++;
+    if (marker->word_count < expected_words(marker))
         return false;
-    *out = *marker;
+    memcpy(out, marker, offsetof(struct marker, words) + kept_words(marker) * sizeof(marker->words[0]));
     marker->word_count = 0;
     return true;
+}
+
+int marker_text_length(const struct marker *label)
+{
+    return (int)MIN(label->words[1], (kept_words(label) - 2) * 4);
 }
 
 const char *marker_event_name(uint32_t event_type)

@@ -17,6 +17,7 @@
 /* USERDATA_2 and _3 are dwords 0xc342 and 0xc343, so the lowest bit of the address is left out. */
 #define USERDATA_MASK MASK_AT(17, 15)
 #define USERDATA_VALUE BITS_AT(16, 0xc342)
+#define SPARE_VALUE BITS_AT(16, 0xc340)
 #define VEGA_REGISTER_WRITE BITS_AT(15, 1)
 
 // clang-format off
@@ -32,6 +33,8 @@ static const struct token_rule gfx9_rules[] = {
     {TOKEN_TIMESTAMP,   64, OPCODE(4, 1),               {0, 0}, 0},
     {TOKEN_USERDATA,    64, MASK_AT(0, 4) | VEGA_REGISTER_WRITE | USERDATA_MASK,
                             2 | VEGA_REGISTER_WRITE | USERDATA_VALUE, {4, 1}, 0},
+    {TOKEN_SPARE_USERDATA, 64, MASK_AT(0, 4) | VEGA_REGISTER_WRITE | USERDATA_MASK,
+                            2 | VEGA_REGISTER_WRITE | SPARE_VALUE, {4, 1}, 0},
     {TOKEN_REGISTER,    64, OPCODE(4, 2),               {4, 1}, 0},
     {TOKEN_WAVE_START,  32, OPCODE(4, 3),               {4, 1}, 0},
     {TOKEN_WAVE_ALLOC,  16, OPCODE(4, 4),               {4, 1}, 0},
@@ -53,6 +56,7 @@ static const struct token_rule gfx9_rules[] = {
     {TOKEN_VALU_INSTRUCTION,  12, OPCODE(3, 0x3),  {3, 3}, 0},                                     \
     {TOKEN_SHORT_DELAY,        8, OPCODE(4, 0x8),  {4, 4}, 4},                                     \
     {TOKEN_USERDATA,          64, MASK_AT(0, 4) | USERDATA_MASK, 0x9 | USERDATA_VALUE, {4, 3}, 0}, \
+    {TOKEN_SPARE_USERDATA,    64, MASK_AT(0, 4) | USERDATA_MASK, 0x9 | SPARE_VALUE,    {4, 3}, 0}, \
     {TOKEN_REGISTER,          64, OPCODE(4, 0x9),  {4, 3}, 0},                                     \
     {TOKEN_IMMEDIATE,         12, OPCODE(4, 0xd),  {4, 3}, 0},                                     \
     {TOKEN_ALU_EXEC,           8, OPCODE(4, 0xe),  {4, 2}, 0},                                     \

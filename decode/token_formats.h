@@ -7,6 +7,13 @@ struct bit_range {
     uint8_t first, count;
 };
 
+static inline uint64_t extract(uint64_t bits, struct bit_range range)
+{
+    return bits >> range.first & ((UINT64_C(1) << range.count) - 1);
+}
+
+#define BITS(bits, first, count) extract(bits, (struct bit_range){first, count})
+
 /* A token follows the first rule for which (bits & mask) == value. Each format's last rule matches anything. */
 struct token_rule {
     uint8_t kind;

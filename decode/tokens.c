@@ -15,11 +15,6 @@ struct match {
     uint64_t end_nibbles;
 };
 
-static uint64_t extract(uint64_t bits, struct bit_range range)
-{
-    return bits >> range.first & ((UINT64_C(1) << range.count) - 1);
-}
-
 static inline uint64_t window_from(const uint8_t span[WINDOW_SPAN_BYTES], bool skip_nibble)
 {
     uint64_t low;
@@ -104,7 +99,7 @@ static void describe(const struct token_format *format, struct match match, uint
         read_wave(&format->wave_start, out);
     else if (out->kind == TOKEN_WAVE_END)
         read_wave(&format->wave_end, out);
-    else if (out->kind == TOKEN_USERDATA) {
+    else if (out->kind == TOKEN_USERDATA || out->kind == TOKEN_SPARE_USERDATA) {
         out->word = extract(out->bits, REGISTER_TOKEN_DATA);
         out->pipe = extract(out->bits, format->register_pipe);
     }
@@ -115,6 +110,7 @@ void token_reader_init(struct token_reader *reader, enum gpu_generation generati
     *reader = (struct token_reader){
         .wanted_kinds = TOKEN_KIND_BIT(TOKEN_WAVE_START) | TOKEN_KIND_BIT(TOKEN_WAVE_END) |
                         TOKEN_KIND_BIT(TOKEN_USERDATA) | TOKEN_KIND_BIT(TOKEN_LOST),
+        .pause_nibbles = UINT64_MAX,
         .data = data,
         .size_nibbles = (uint64_t)size_bytes * 2,
         .format = token_format_of(generation),
@@ -131,13 +127,13 @@ void token_reader_init(struct token_reader *reader, enum gpu_generation generati
 bool token_reader_next(struct token_reader *reader, struct token *out)
 {
     /* Copies, which can stay in registers while the counts are written. */
-    const uint64_t wanted_kinds = reader->wanted_kinds;
+    const uint64_t wanted_kinds = reader->wanted_kinds, pause_nibbles = reader->pause_nibbles;
     const uint64_t unit = reader->format->clocks_per_time_unit;
     uint64_t offset_nibbles = reader->offset_nibbles, time = reader->time;
 
     struct match match;
     bool found = false;
-    while (!found && match_at(reader, offset_nibbles, &match)) {
+    while (!found && offset_nibbles < pause_nibbles && match_at(reader, offset_nibbles, &match)) {
         const struct token_rule *rule = match.rule;
         found = wanted_kinds & TOKEN_KIND_BIT(rule->kind);
         /* The unused part of a buffer is zeros, which in every format are tokens that take no time. */

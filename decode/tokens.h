@@ -28,6 +28,7 @@ enum token_kind {
     TOKEN_SHADER_DATA,
     TOKEN_SHADER_DATA_SHORT,
 
+    TOKEN_SPARE_USERDATA, /* A write to SQ_THREAD_TRACE_USERDATA_0 or _1. */
     TOKEN_REGISTER,
     TOKEN_REGISTER_INIT,
     TOKEN_EVENT,
@@ -49,7 +50,9 @@ enum token_kind {
 #define TOKEN_KIND_BIT(kind) (UINT64_C(1) << (kind))
 #define TOKEN_ALL_KINDS (TOKEN_KIND_BIT(TOKEN_KIND_COUNT) - 1)
 
+/* A pipe's number has its micro engine above the lowest two bits. Micro engine 0 runs the graphics rings. */
 #define TOKEN_PIPES 16
+#define TOKEN_FIRST_COMPUTE_PIPE 4
 
 struct token {
     enum token_kind kind;
@@ -59,8 +62,8 @@ struct token {
     uint8_t cu, simd, slot;
 
     /* Userdata. `pipe` tells the hardware queues apart, whose words interleave. */
-    uint32_t word;
     uint8_t pipe;
+    uint32_t word;
 
     uint64_t offset_nibbles;
     uint64_t bits; /* The token as the hardware wrote it, or its first 64 bits. */
@@ -70,6 +73,8 @@ struct token {
 struct token_reader {
     /* The kinds that token_reader_next yields. It may be changed at any time. */
     uint64_t wanted_kinds;
+    /* No token that starts here or later is read. Raising it again lets a long stream be read in parts. */
+    uint64_t pause_nibbles;
 
     /* For the caller to read: the tokens passed so far, wanted or not, and where and when the last one ended. */
     uint64_t counts[TOKEN_KIND_COUNT];

@@ -1,0 +1,123 @@
+/* The queues, what was submitted to them, the frames, and the clock that their timestamps set. */
+#include "analysis/loader.h"
+#include "common/clock.h"
+#include "decode/search.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* What every chip from GFX10 on counts at. A raw stream does not say. */
+#define USUAL_TIMESTAMP_HZ 100000000
+
+/* Time 0 is the earliest call, timestamp or calibration. It does not depend on the trace, nor so on the tables. */
+static void set_clock(struct model_clock *clock, const struct rgp_file *file)
+{
+    clock->ns_per_tick = (double)NS_PER_SECOND / (double)(file->asic.timestamp_hz ?: USUAL_TIMESTAMP_HZ);
+    clock->ns_per_clock = 1;
+    uint64_t first_ticks = UINT64_MAX, first_cpu_ns = UINT64_MAX;
+    ARRAY_FOR_EACH (event, &file->queue_events) {
+        first_ticks = event->gpu_ticks[0] ? MIN(first_ticks, event->gpu_ticks[0]) : first_ticks;
+        first_cpu_ns = event->cpu_ns ? MIN(first_cpu_ns, event->cpu_ns) : first_cpu_ns;
+    }
+    const struct rgp_clock_calibration *both = file->calibrations.items;
+    if (!file->calibrations.count || !both->cpu_ns || !both->gpu_ticks) {
+        clock->origin_ticks = first_ticks == UINT64_MAX ? 0 : first_ticks;
+        return;
+    }
+    double lead_ns = (double)(both->cpu_ns - MIN(both->cpu_ns, first_cpu_ns));
+    lead_ns = MAX(lead_ns, (double)(both->gpu_ticks - MIN(both->gpu_ticks, first_ticks)) * clock->ns_per_tick);
+    clock->origin_ticks = both->gpu_ticks;
+    clock->origin_ns = (double)(uint64_t)MIN(lead_ns, 0x1p62);
+    clock->cpu_origin_ns = both->cpu_ns - MIN((uint64_t)clock->origin_ns, both->cpu_ns);
+}
+
+static bool add_queue(struct model *model, enum queue_type type, size_t number)
+{
+    struct model_queue queue = {.type = type, .name = model_text(model, "%s %zu", queue_type_name(type), number)};
+    return queue.name && ARRAY_PUSH(&model->queues, queue);
+}
+
+uint32_t queue_of_type(struct model *model, enum queue_type type)
+{
+    for (size_t i = 0; i < model->queues.count; i++)
+        if (model->queues.items[i].type == type)
+            return i;
+    return add_queue(model, type, 0) ? model->queues.count - 1 : NO_INDEX;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return compare_numbers(((const struct model_frame *)a)->number, ((const struct model_frame *)b)->number);
+}
+
+uint32_t frame_of_number(const struct model *model, uint64_t number)
+{
+    size_t after = ARRAY_COUNT_UP_TO(&model->frames, number, number);
+    return after && model->frames.items[after - 1].number == number ? after - 1 : NO_INDEX;
+}
+
+static bool list_frames(struct model *model, const struct rgp_file *file)
+{
+    ARRAY_FOR_EACH (event, &file->queue_events)
+        if ((event == file->queue_events.items || event->frame != event[-1].frame) &&
+            !ARRAY_PUSH(&model->frames, (struct model_frame){event->frame, UNTIMED}))
+            return false;
+    ARRAY_SORT_UNIQUE(&model->frames, by_number);
+    return model->frames.count || ARRAY_PUSH(&model->frames, (struct model_frame){0, UNTIMED});
+}
+
+static bool add_item(struct model *model, const struct rgp_queue_event *event)
+{
+    struct model_queue_item item = {
+        .type = event->type,
+        .queue = event->queue,
+        .frame = frame_of_number(model, event->frame),
+        .command_buffer_id = event->command_buffer_id,
+        .index_in_submit = event->index_in_submit,
+        .cpu_ns = event->cpu_ns ? model_time_of_cpu(model, event->cpu_ns) : NO_TIME,
+        .gpu = UNTIMED,
+    };
+    if (event->gpu_ticks[0]) {
+        item.gpu.begin_ns = model_time_of_ticks(model, event->gpu_ticks[0]);
+        int64_t end_ns = model_time_of_ticks(model, MAX(event->gpu_ticks[0], event->gpu_ticks[1]));
+        item.gpu.end_ns = MAX(item.gpu.begin_ns, end_ns);
+    }
+    model->queues.items[item.queue].counts[item.type]++;
+    span_include(&model->frames.items[item.frame].gpu, item.gpu);
+    span_include(&model->gpu, item.gpu);
+    return ARRAY_PUSH(&model->queue_items, item);
+}
+
+static bool add_up_busy_times(struct model *model)
+{
+    struct span *spans = calloc(model->queue_items.count + 1, sizeof(*spans));
+    for (size_t queue = 0; spans && queue < model->queues.count; queue++) {
+        size_t count = 0;
+        ARRAY_FOR_EACH (item, &model->queue_items)
+            if (item->queue == queue)
+                spans[count++] = item->gpu;
+        model->queues.items[queue].busy_ns = spans_busy_ns(spans, count);
+    }
+    bool had_memory = spans != NULL;
+    free(spans);
+    return had_memory;
+}
+
+bool load_queues(struct loader *loader)
+{
+    struct model *model = loader->model;
+    const struct rgp_file *file = &loader->input->file;
+    set_clock(&model->clock, file);
+    size_t of_type[QUEUE_TRANSFER + 1] = {0};
+    ARRAY_FOR_EACH (queue, &file->queues) {
+        enum queue_type type = queue->queue_type <= QUEUE_TRANSFER ? queue->queue_type : QUEUE_OTHER;
+        if (!add_queue(model, type, of_type[type]++))
+            return false;
+    }
+    if (!list_frames(model, file))
+        return false;
+    ARRAY_FOR_EACH (event, &file->queue_events)
+        if (!add_item(model, event))
+            return false;
+    return add_up_busy_times(model);
+}

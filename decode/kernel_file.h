@@ -1,0 +1,22 @@
+/* Finds the functions of a code object that lies beside a raw stream. This reads the section table alone, and not
+ * through libelf, because the objects that tinygrad assembles have no valid ELF header. */
+#pragma once
+
+#include "common/array.h"
+
+struct kernel {
+    uint64_t address; /* From the object's load address. */
+    const uint8_t *code;
+    uint64_t size_bytes;
+    const char *name; /* Has no terminator. */
+    int name_length;
+};
+
+/* Points into the bytes that it was read from. */
+struct kernel_file {
+    ARRAY(struct kernel) kernels; /* By address. */
+    uint64_t loaded_bytes;
+};
+
+/* Returns NULL, or what is wrong with the file. Either way the caller frees `file->kernels`. */
+const char *kernel_file_read(struct kernel_file *file, const uint8_t *image, size_t size_bytes);
