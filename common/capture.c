@@ -14,6 +14,7 @@ void capture_finish(struct capture *capture)
 {
     free(capture->queues.items);
     free(capture->events.items);
+    capture_labels_finish(&capture->labels);
 }
 
 const char *capture_status_name(enum capture_status status)

@@ -18,6 +18,7 @@ static void add_notes(struct json_builder *json, const struct capture *capture)
         json_add_text(json, notes, NULL, "%s; %s.", mistake->reason, mistake->remedy);
     if (capture->status != CAPTURE_FAILED && !capture->calibration_count)
         json_add_text(json, notes, NULL, "The driver has no calibrated timestamps, so CPU and GPU times do not align.");
+    summary_add_label_notes(json, notes, capture);
     if (!trace->engine_count)
         return;
 
@@ -168,4 +169,5 @@ void summary_build(struct json_builder *json, const struct capture *capture, uin
     add_queues(json, capture);
     if (capture->trace.engine_count)
         add_trace(json, capture);
+    summary_add_labels(json, capture);
 }

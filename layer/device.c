@@ -4,6 +4,7 @@
 #include "layer/anchor_buffer.h"
 #include "layer/device_setup.h"
 #include "layer/process.h"
+#include "layer/search.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -34,6 +35,8 @@ static void end_captures_at_exit(void)
         return;
     devices_end_captures();
     process_report_unreached();
+    if (!process_get()->disabled)
+        search_report_nothing_found();
 }
 
 /* After the driver and the layers below have registered theirs, so that ours runs while they still work. */
@@ -141,6 +144,7 @@ VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle, const VkAllocati
         pthread_mutex_unlock(&ending_lock);
 
     anchor_buffer_finish(device);
+    command_buffers_release(device);
     device->next.DestroyDevice(handle, allocator);
     /* A worker that hangs on the disk still uses our part of the device. */
     if (worker_ended)

@@ -76,6 +76,9 @@ typedef unsigned long Window, VisualID;
     X(CmdWaitEvents2KHR)
 
 #define PASS_INTERCEPTS(X)    \
+    X(CreateRenderPass)       \
+    X(CreateRenderPass2)      \
+    X(CreateRenderPass2KHR)   \
     X(CmdBeginRenderPass)     \
     X(CmdBeginRenderPass2)    \
     X(CmdBeginRenderPass2KHR) \
@@ -220,9 +223,6 @@ struct shader_create_info {
     X(GetBufferMemoryRequirements)          \
     X(AllocateMemory)                       \
     X(MapMemory)                            \
-    X(CreateRenderPass)                     \
-    X(CreateRenderPass2)                    \
-    X(CreateRenderPass2KHR)                 \
     X(FreeMemory)                           \
     X(BindBufferMemory)
 
