@@ -140,11 +140,3 @@ void hotkey_check_display(void)
     if (!had_window && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY"))
         hotkey_announce(&(struct problem){.reason = "there is no display"});
 }
-
-bool hotkey_take(void)
-{
-    struct request *request = request_take(NULL, UNIT_FRAME);
-    if (request)
-        request_answer(request, OUTCOME_AS_ASKED, NULL, NULL);
-    return request;
-}

@@ -26,8 +26,6 @@ void hotkey_poll(void);
 void hotkey_check_window(void);
 void hotkey_check_display(void);
 
-bool hotkey_take(void);
-
 /* For the two listeners, from any thread. */
 void hotkey_pressed(void);
 void hotkey_announce(const struct problem *obstacle);

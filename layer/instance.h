@@ -15,6 +15,8 @@ struct instance *instance_from(const void *handle);
 #define INSTANCE_INTERCEPTS(X) X(CreateInstance) X(DestroyInstance)
 #define OPTIONAL_INSTANCE_INTERCEPTS(X)   \
     X(EnumerateDeviceExtensionProperties) \
+    X(GetPhysicalDeviceFeatures2)         \
+    X(GetPhysicalDeviceFeatures2KHR)      \
     X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR) X(CreateWaylandSurfaceKHR) X(DestroySurfaceKHR)
 
 #define DECLARE_INTERCEPT(name) __typeof__(*(PFN_vk##name)0) layer_##name;
