@@ -1,4 +1,4 @@
-/* Runs a program under the layer that belongs to this command, installed or not. */
+/* Runs a program under the layer that belongs to this command, and follows its children. */
 #pragma once
 
 enum run_status {
@@ -11,5 +11,8 @@ enum run_status {
     RUN_TIMINGS_ONLY = 15,
 };
 
-/* The settings are in the environment. */
-enum run_status launch(char *const *argv);
+#define CHILD_WAIT_STANDARD (-1)
+
+/* The settings are in the environment. Once the program has ended, its children are waited for while one of them is
+ * under the layer, and for `child_wait_seconds` more. */
+enum run_status launch(char *const *argv, int child_wait_seconds);

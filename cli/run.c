@@ -3,62 +3,100 @@
 #include "cli/launch.h"
 #include "common/log.h"
 #include "common/settings.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MAX_SETTINGS 64
 #define FIRST_SETTING_OPTION 256
+#define MAX_CHILD_WAIT_SECONDS 86400
 
 struct option_name {
     char text[32];
 };
 
-static struct option_name option_name(const struct setting *setting, char joiner)
+/* Gives the name in "--Output_Dir=Here" the form in which the options are listed. */
+static void tidy_option(char *word)
 {
-    struct option_name name = {""};
-    for (size_t i = 0; setting->name[i]; i++)
-        name.text[i] = setting->name[i] == '_' ? joiner : tolower(setting->name[i]);
+    for (; *word && *word != '='; word++)
+        *word = *word == '_' ? '-' : tolower((unsigned char)*word);
+}
+
+static struct option_name option_name(const struct setting *setting)
+{
+    struct option_name name;
+    snprintf(name.text, sizeof(name.text), "%s", setting->name);
+    tidy_option(name.text);
     return name;
 }
 
 static void print_help(void)
 {
-    puts("Usage: sqtt run [SETTING...] -- PROGRAM [ARGUMENT...]\n\n"
-         "Runs a program under the layer. Each setting is also the variable " SETTING_PREFIX "NAME.\n");
+    puts("Usage: sqtt run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
+         "Runs a program under the layer. Each option but the last is also the variable " SETTING_PREFIX "NAME.\n");
     for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+        bool is_switch = setting->kind == SETTING_SWITCH;
         char usage[64];
-        snprintf(usage, sizeof(usage), "--%s %s", option_name(setting, '-').text, setting->form);
-        printf("  %-23s %s", usage, setting->help);
-        if (*setting->standard)
+        snprintf(usage, sizeof(usage), "--%s %s", option_name(setting).text, is_switch ? "" : setting->form);
+        printf("  %-25s  %s", usage, setting->help);
+        if (*setting->standard && !is_switch)
             printf(" (default: %s)", setting->standard);
         putchar('\n');
     }
+    printf("  %-25s  how long to wait for the program's children to load the layer, once it has ended\n",
+           "--child-wait SECONDS");
     puts("\nExit codes: 0 captured, 2 usage, 10 the layer was never loaded, 11 a trigger never fired, 12 truncated,\n"
          "13 a capture failed, 14 the program failed, 15 timings only where a trace was asked for.");
 }
 
-static bool export_setting(const struct setting *setting, const char *value)
+static bool is_good_value(const struct setting *setting, const char *value, struct problem *problem)
 {
     struct settings trial;
-    struct problem problem;
     settings_init(&trial);
-    bool good = settings_set(&trial, setting, value, &problem);
+    bool good = settings_set(&trial, setting, value, problem);
     settings_finish(&trial);
-
-    char variable[64];
-    snprintf(variable, sizeof(variable), SETTING_PREFIX "%s", setting->name);
-    if (good && setenv(variable, value, 1) != 0)
-        good = problem_no_memory(&problem);
-    if (!good)
-        usage_error("run", "--%s %.60s: %s", option_name(setting, '-').text, value, problem.reason);
     return good;
 }
 
+static bool export_setting(const struct setting *setting, const char *value)
+{
+    char variable[64];
+    snprintf(variable, sizeof(variable), SETTING_PREFIX "%s", setting->name);
+    struct problem problem;
+    if (is_good_value(setting, value, &problem) && (setenv(variable, value, 1) == 0 || problem_no_memory(&problem)))
+        return true;
+    usage_error("run", "--%s %.60s: %s", option_name(setting).text, value, problem.reason);
+    return false;
+}
+
+/* A switch may stand alone, so the word after it is its value only if that cannot be the program. */
+static const char *take_switch_value(const struct setting *setting, int argc, char **argv)
+{
+    struct problem ignored;
+    bool has_value = optind + 1 < argc && argv[optind][0] != '-' &&
+                     (strcmp(argv[optind + 1], "--") == 0 || is_good_value(setting, argv[optind], &ignored));
+    return has_value ? argv[optind++] : "1";
+}
+
+/* A launcher may change the working directory before the layer reads the path. */
+static bool anchor_path(const struct settings *settings, const struct setting *setting)
+{
+    if ((setting->kind != SETTING_FILE && setting->kind != SETTING_FOLDER) || !settings_given(settings, setting->name))
+        return true;
+    const char *path = (const char *)settings + setting->offset;
+    char here[PATH_MAX], absolute[2 * PATH_MAX];
+    if (!*path || *path == '/' || !getcwd(here, sizeof(here)))
+        return true;
+    snprintf(absolute, sizeof(absolute), "%s/%s", here, path);
+    return export_setting(setting, absolute);
+}
+
 /* A harness should hear of a bad variable before a long run, not after it. */
-static bool check_environment(void)
+static bool settle_environment(void)
 {
     struct settings settings;
     settings_init(&settings);
@@ -66,28 +104,53 @@ static bool check_environment(void)
     ARRAY_FOR_EACH (mistake, &settings.mistakes)
         usage_error("run", "%s", mistake->reason);
     bool good = !settings.mistakes.count;
+    for (size_t i = 0; good && i < setting_count; i++)
+        good = anchor_path(&settings, &setting_table[i]);
     settings_finish(&settings);
     return good;
 }
 
+static bool take_option(int option, int argc, char **argv, int *child_wait_seconds)
+{
+    if (option == 'w') {
+        uint64_t seconds;
+        if (!text_to_number(text_trim(optarg), &seconds) || seconds > MAX_CHILD_WAIT_SECONDS) {
+            usage_error("run", "--child-wait %.60s: expected seconds, from 0 to %d", optarg, MAX_CHILD_WAIT_SECONDS);
+            return false;
+        }
+        *child_wait_seconds = (int)seconds;
+        return true;
+    }
+    const struct setting *setting = &setting_table[option - FIRST_SETTING_OPTION];
+    return export_setting(setting, optarg ? optarg : take_switch_value(setting, argc, argv));
+}
+
 int command_run(int argc, char **argv)
 {
-    struct option_name names[2 * MAX_SETTINGS];
-    struct option options[2 * MAX_SETTINGS + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0; i < 2 * setting_count; i++) {
-        names[i] = option_name(&setting_table[i / 2], i % 2 ? '_' : '-');
-        options[1 + i] = (struct option){names[i].text, required_argument, NULL, FIRST_SETTING_OPTION + (int)(i / 2)};
+    struct option_name names[MAX_SETTINGS];
+    struct option options[MAX_SETTINGS + 3] = {{"help", no_argument, NULL, 'h'},
+                                               {"child-wait", required_argument, NULL, 'w'}};
+    for (size_t i = 0; i < setting_count; i++) {
+        names[i] = option_name(&setting_table[i]);
+        int argument = setting_table[i].kind == SETTING_SWITCH ? optional_argument : required_argument;
+        options[2 + i] = (struct option){names[i].text, argument, NULL, FIRST_SETTING_OPTION + (int)i};
     }
 
-    for (int option; (option = next_option(argc, argv, options, true)) != -1;) {
+    int child_wait_seconds = CHILD_WAIT_STANDARD;
+    for (;;) {
+        if (optind < argc && strncmp(argv[optind], "--", 2) == 0)
+            tidy_option(argv[optind]);
+        int option = next_option(argc, argv, options, true);
+        if (option == -1)
+            break;
         if (option == 'h') {
             print_help();
             return EXIT_SUCCESS;
         }
-        if (option == '?' || !export_setting(&setting_table[option - FIRST_SETTING_OPTION], optarg))
+        if (option == '?' || !take_option(option, argc, argv, &child_wait_seconds))
             return EXIT_USAGE;
     }
     if (optind == argc)
         return usage_error(argv[0], "no program is given");
-    return check_environment() ? (int)launch(argv + optind) : EXIT_USAGE;
+    return settle_environment() ? (int)launch(argv + optind, child_wait_seconds) : EXIT_USAGE;
 }

@@ -1,4 +1,4 @@
-/* Each exit code of `sqtt run`. */
+/* `sqtt run`: each exit code, its options, and the children that it follows. */
 #include "tests/capture/layer_test.h"
 
 class SqttRun : public LayerTest
@@ -74,4 +74,98 @@ TEST_F(SqttRun, ASignalReachesTheProgram)
     Outcome outcome = Scratch::wait(running, 20);
     EXPECT_EQ(outcome.status, 14);
     EXPECT_THAT(outcome.err, HasSubstr("signal 15"));
+}
+
+TEST_F(SqttRun, SettingsAsPeopleTypeThem)
+{
+    EXPECT_EQ(run({"--FRAMES", " 5 \r", "--Output_Name= a\r", "--Detail", "\"WAVES\"\r"}, TRIANGLE).status, 0);
+    EXPECT_EQ(
+        run({"--output-name", "b"}, TRIANGLE, {"VK_SQTT_CAPTURE_FRAMES=5\r", "VK_SQTT_CAPTURE_DETAIL= Waves "}).status,
+        0);
+    EXPECT_EQ(run({"--frames", "5", "--detail", "waves", "--output-name", "clean"}, TRIANGLE).status, 0);
+    for (const char *pointer : {"/status", "/detail", "/range/first", "/range/last"}) {
+        EXPECT_EQ(summary(pointer, "a"), summary(pointer, "clean"));
+        EXPECT_EQ(summary(pointer, "b"), summary(pointer, "clean"));
+    }
+}
+
+TEST_F(SqttRun, ASwitchMayStandAloneAndTheProgramsWordsAreItsOwn)
+{
+    auto shown = [&](const Words &words) {
+        return scratch
+            .run(Words{BIN_DIR "/sqtt", "run"} + words +
+                 Words{"sh", "-c", "echo $VK_SQTT_CAPTURE_ALWAYS_ARMED $0", "--Not_Ours"})
+            .out;
+    };
+    EXPECT_EQ(shown({"--always-armed", "--"}), "1 --Not_Ours\n");
+    EXPECT_EQ(shown({"--always-armed"}), "1 --Not_Ours\n");
+    EXPECT_EQ(shown({"--always-armed", "--frames", "5"}), "1 --Not_Ours\n");
+    EXPECT_EQ(shown({"--always-armed", "0", "--"}), "0 --Not_Ours\n");
+    EXPECT_EQ(shown({"--always-armed=off"}), "off --Not_Ours\n");
+    EXPECT_EQ(shown({"--always-armed", "maybe", "--"}), "");
+}
+
+TEST_F(SqttRun, AFolderCountsFromWhereTheCommandWasTyped)
+{
+    Words launcher{"sh", "-c", "mkdir game; cd game; exec \"$0\"", TRIANGLE[0]};
+    EXPECT_EQ(run({"--frames", "5", "--output-dir", "out", "--output-name", "x"}, launcher).status, 0);
+    EXPECT_EQ(summary("/status", "out/x"), "complete");
+}
+
+TEST_F(SqttRun, AFilterThatMatchesNothingIsNamed)
+{
+    Outcome outcome = run({"--frames", "5", "--process", "other"}, TRIANGLE);
+    EXPECT_EQ(outcome.status, 10);
+    EXPECT_THAT(outcome.err, HasSubstr("PROCESS"));
+}
+
+/* A launcher that leaves `script` behind in a session of its own. That goes on once the launcher is gone. */
+static Words launcher_of(const std::string &script)
+{
+    return {"sh", "-c", "setsid sh -c \"while kill -0 $$ 2>/dev/null; do sleep 0.01; done; $0\" \"$1\" &", script,
+            TRIANGLE[0]};
+}
+
+TEST_F(SqttRun, AGameThatOutlivesItsLauncherIsWaitedFor)
+{
+    Outcome outcome = run({"--frames", "5", "--output-name", "x"}, launcher_of("exec \"$0\""));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.out, "ready\nframes 10\n");
+    EXPECT_EQ(summary("/status", "x"), "complete");
+}
+
+TEST_F(SqttRun, OnlyAChildUnderTheLayerCanFailTheRun)
+{
+    EXPECT_EQ(run({"--frames", "5"}, launcher_of("\"$0\"; exit 3")).status, 0);
+
+    process running = scratch.start(
+        simulation_of(Words{BIN_DIR "/sqtt", "run", "--"} + launcher_of("echo $$ >pid; exec \"$0\" --frames 1000000")),
+        environment());
+    ASSERT_TRUE(process_wait_for_text(running.out_fd, "ready"));
+    kill(std::stoi(read_file(scratch.path("pid"))), SIGKILL);
+    Outcome outcome = Scratch::wait(running);
+    EXPECT_EQ(outcome.status, 14);
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("process [0-9]+ of sh was ended by signal 9"));
+}
+
+TEST_F(SqttRun, AGameIsWaitedForPastTheLimitButADaemonIsNot)
+{
+    /* The launcher ends once the game is under the layer, long before its last frame. */
+    std::string launcher = "sleep 200 & echo $! >pid; \"$0\" --frame-ms 100 >out & "
+                           "until grep -qs ready out; do sleep 0.01; done";
+    Outcome outcome = run({"--frames", "9", "--child-wait", "0"}, {"sh", "-c", launcher, TRIANGLE[0]});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("no longer waiting for .*sleep"));
+    EXPECT_EQ(kill(std::stoi(read_file(scratch.path("pid"))), SIGKILL), 0);
+}
+
+TEST_F(SqttRun, ASignalReachesTheChildrenOfALauncherThatDiesOfIt)
+{
+    std::string child = "trap 'echo told; exit' TERM; echo ready; while :; do sleep 0.05; done";
+    process running = scratch.start({BIN_DIR "/sqtt", "run", "--", "sh", "-c", "sh -c \"$0\"; exit", child});
+    ASSERT_TRUE(process_wait_for_text(running.out_fd, "ready"));
+    kill(running.pid, SIGTERM);
+    Outcome outcome = Scratch::wait(running, 60);
+    EXPECT_EQ(outcome.status, 14);
+    EXPECT_EQ(outcome.out, "ready\ntold\n");
 }
