@@ -19,6 +19,7 @@ static const struct {
     {"trigger", command_trigger, "ask a running program for a capture"},
     {"check", command_check, "say whether a capture is sound"},
     {"info", command_info, "show a capture on one screen"},
+    {"dump", command_dump, "write a table of a capture as CSV or JSON"},
     {"pm4", command_pm4, "show the packets that start and stop a trace"},
 };
 
