@@ -12,12 +12,23 @@ static int lower(char character)
     return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
 }
 
+/* In bytes; 0 if there is none. Text that is copied from a web page has no-break spaces. */
+static size_t space_at(const char *text)
+{
+    return *text && strchr(white_space, *text) ? 1 : strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : 0;
+}
+
 char *text_trim(char *text)
 {
-    text += strspn(text, white_space);
-    size_t length = strlen(text);
-    while (length && strchr(white_space, text[length - 1]))
-        text[--length] = '\0';
+    while (space_at(text))
+        text += space_at(text);
+    char *end = text;
+    for (char *at = text; *at;)
+        if (space_at(at))
+            at += space_at(at);
+        else
+            end = ++at;
+    *end = '\0';
     return text;
 }
 
