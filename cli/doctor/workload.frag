@@ -1,0 +1,8 @@
+#version 450
+
+layout(location = 0) out vec4 colour;
+
+void main()
+{
+    colour = fract(gl_FragCoord / 16);
+}
