@@ -237,7 +237,7 @@ TEST_P(Content, TheFileHoldsTheTokensThatTheSimulatorWrote)
 
 TEST_P(Content, TheGpuIsClaimedOnlyRoundTheTrace)
 {
-    capture(DRAWS + Words{"--frames", "40"}, {"FRAMES=20"});
+    capture(DRAWS + Words{"--frames", "90"}, {"FRAMES=80"});
     Words steps;
     for (const std::string &line : lines_of(effects()))
         if (std::regex_match(line, std::regex("pstate .*|vmid .*|event 3[34]")))
