@@ -9,6 +9,7 @@
 
 int command_run(int argc, char **argv);
 int command_trigger(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_dump(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "run a program under the layer"},
     {"trigger", command_trigger, "ask a running program for a capture"},
+    {"doctor", command_doctor, "say what would work on this machine"},
     {"check", command_check, "say whether a capture is sound"},
     {"info", command_info, "show a capture on one screen"},
     {"dump", command_dump, "write a table of a capture as CSV or JSON"},
