@@ -11,6 +11,6 @@ void cost_counter_destroy(struct cost_counter *counter);
 
 void cost_counter_begin_wave(struct cost_counter *counter, unsigned slot, uint64_t time, struct code_place start);
 void cost_counter_add(struct cost_counter *counter, unsigned slot, const struct step *steps, size_t count,
-                      struct path_rules rules);
+                      bool barrier_waits_are_silent);
 
 void cost_counter_add_to_model(const struct cost_counter *counter, struct model *model, struct flaws *flaws);

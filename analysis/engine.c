@@ -68,9 +68,7 @@ static void wave_ended(void *user, const struct wave *wave)
 static void wave_stepped(void *user, unsigned slot, const struct step *steps, size_t count)
 {
     struct engine *engine = user;
-    const struct step_reader *reader = &engine->wave_reader.steps;
-    cost_counter_add(engine->costs, slot, steps, count,
-                     (struct path_rules){reader->generation, reader->barrier_waits_are_silent});
+    cost_counter_add(engine->costs, slot, steps, count, engine->wave_reader.steps.barrier_waits_are_silent);
 }
 
 /* Engines start at different moments and their clocks drift apart, but each marker reaches them all at once. */

@@ -18,7 +18,6 @@ enum node_kind {
     NODE_BRANCH,
     NODE_JUMP,
     NODE_IMMEDIATE,
-    NODE_BARRIER,
     NODE_BARRIER_WAIT,
     NODE_END,
 };
@@ -37,7 +36,7 @@ static const struct {
     {"s_delay_alu", NODE_SILENT}, {"s_wait_alu", NODE_SILENT}, {"s_code_end", NODE_END}, {"s_endpgm", NODE_END},
     {"s_branch", NODE_BRANCH}, {"s_cbranch", NODE_BRANCH},
     {"s_setpc", NODE_JUMP}, {"s_swappc", NODE_JUMP}, {"s_call", NODE_JUMP},
-    {"s_barrier_wait", NODE_BARRIER_WAIT}, {"s_barrier", NODE_BARRIER},
+    {"s_barrier_wait", NODE_BARRIER_WAIT}, {"s_barrier", NODE_IMMEDIATE},
 
     {"s_load", NODE_SCALAR_MEMORY}, {"s_buffer", NODE_SCALAR_MEMORY}, {"s_store", NODE_SCALAR_MEMORY},
     {"s_atomic", NODE_SCALAR_MEMORY}, {"s_scratch", NODE_SCALAR_MEMORY}, {"s_dcache", NODE_SCALAR_MEMORY},
@@ -68,7 +67,6 @@ static const uint16_t fitting_steps[] = {
     [NODE_BRANCH]        = STEP(BRANCH_TAKEN) | STEP(BRANCH_NOT_TAKEN),
     [NODE_JUMP]          = STEP(JUMP),
     [NODE_IMMEDIATE]     = STEP(IMMEDIATE) | STEP(MESSAGE),
-    [NODE_BARRIER]       = STEP(IMMEDIATE) | STEP(MESSAGE),
     [NODE_BARRIER_WAIT]  = STEP(IMMEDIATE),
     [NODE_END]           = STEP(END) | STEP(MESSAGE),
 };
@@ -99,24 +97,16 @@ void path_go_to(struct path *path, uint64_t offset)
 
 static bool may_be_silent(enum node_kind kind)
 {
-    return kind == NODE_SILENT || kind == NODE_IMMEDIATE || kind == NODE_BARRIER || kind == NODE_BARRIER_WAIT ||
-           kind == NODE_EXPORT;
+    return kind == NODE_SILENT || kind == NODE_IMMEDIATE || kind == NODE_BARRIER_WAIT || kind == NODE_EXPORT;
 }
 
-uint32_t path_take_step(struct path *path, enum step_kind step, struct path_rules rules)
+uint32_t path_take_step(struct path *path, enum step_kind step, bool barrier_waits_are_silent)
 {
-    /* On GFX9 a barrier is a message on the way in, and a wait until the way out. */
-    bool leaves_barrier = path->is_in_barrier && step == STEP_IMMEDIATE;
-    path->is_in_barrier = false;
-    if (leaves_barrier)
-        return path->next - 1;
-
     for (uint32_t at = path->next; at < path->node_count && at - path->next < LONGEST_SILENCE; at++) {
         const struct path_node *node = &path->nodes[at];
-        if (node->kind == NODE_BARRIER_WAIT && rules.barrier_waits_are_silent)
+        if (node->kind == NODE_BARRIER_WAIT && barrier_waits_are_silent)
             continue;
         if (fitting_steps[node->kind] >> step & 1) {
-            path->is_in_barrier = rules.generation == GPU_GFX9 && node->kind == NODE_BARRIER && step == STEP_MESSAGE;
             path->next = at + 1;
             if (step == STEP_BRANCH_TAKEN)
                 path_go_to(path, node->branch_offset);
@@ -125,8 +115,5 @@ uint32_t path_take_step(struct path *path, enum step_kind step, struct path_rule
         if (!may_be_silent(node->kind))
             break;
     }
-    /* No real trace shows how many tokens an export makes, so a spare one is passed over. */
-    if (step != STEP_EXPORT)
-        path->next = PATH_LOST;
     return PATH_LOST;
 }

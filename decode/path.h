@@ -18,17 +18,12 @@ struct path_node path_node_of(const char *text, const uint8_t *code, uint64_t of
 struct path {
     const struct path_node *nodes;
     uint32_t node_count;
-    uint32_t next;      /* Or PATH_LOST. */
-    bool is_in_barrier; /* The last step entered one. */
-};
-
-struct path_rules {
-    enum gpu_generation generation;
-    bool barrier_waits_are_silent;
+    uint32_t next; /* Or PATH_LOST. */
 };
 
 /* The path is lost if no instruction starts there. */
 void path_go_to(struct path *path, uint64_t offset);
 
-/* Gives the instruction that the step ran, or PATH_LOST. After a STEP_JUMP the caller must set the path anew. */
-uint32_t path_take_step(struct path *path, enum step_kind step, struct path_rules rules);
+/* Gives the instruction that the step ran, or PATH_LOST if it does not fit, and then the path stays where it was.
+ * After a STEP_JUMP the caller must set the path anew. */
+uint32_t path_take_step(struct path *path, enum step_kind step, bool barrier_waits_are_silent);

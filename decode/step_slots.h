@@ -26,7 +26,6 @@ void step_add(struct step_reader *reader, struct step_slot *slot, struct step st
 void step_set_target(struct step_slot *slot, uint64_t address);
 
 void vega_steps_feed(struct step_reader *reader, const struct token *token);
-void vega_steps_end_wave(struct step_reader *reader, struct step_slot *slot, uint64_t time);
 void rdna_steps_set_up(struct step_reader *reader, uint64_t header_bits);
 void rdna_steps_feed(struct step_reader *reader, const struct token *token);
 void rdna_steps_end_wave(struct step_reader *reader, struct step_slot *slot, uint64_t time);

@@ -62,8 +62,8 @@ void step_reader_begin_wave(struct step_reader *reader, unsigned index)
 uint32_t step_reader_end_wave(struct step_reader *reader, unsigned index, uint64_t time)
 {
     struct step_slot *slot = &reader->slots[index];
-    if (slot->count && !slot->is_in_trap)
-        (reader->generation == GPU_GFX9 ? vega_steps_end_wave : rdna_steps_end_wave)(reader, slot, time);
+    if (reader->generation != GPU_GFX9 && slot->count && !slot->is_in_trap)
+        rdna_steps_end_wave(reader, slot, time);
     slot->is_running = false;
     return slot->count;
 }

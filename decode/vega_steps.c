@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #define ISSUE_CLOCKS 4 /* Each of a CU's four SIMDs gets its turn. */
+#define FIRST_PHASE 3  /* As ROCm's decoder first guesses it. */
 
 enum issue_status {
     STATUS_STALLED = 1,
@@ -67,7 +68,10 @@ static void time_issue(struct step_reader *reader, struct step_slot *slot, enum 
         /* The token of a wait comes as it ends. */
         struct step *last = last_step(slot);
         uint64_t from = time;
-        if (last && last->kind != STEP_NONE) {
+        if (last && slot->waits_at_barrier) {
+            from = MIN(step_end(last) - ISSUE_CLOCKS, time);
+            slot->steps.count--;
+        } else if (last && last->kind != STEP_NONE) {
             cut_short(last, time);
             from = MIN(step_end(last), time);
         }
@@ -86,9 +90,10 @@ static void read_issue(struct step_reader *reader, const struct token *token)
         struct step_slot *slot = &slots[wave];
         if (!slot->is_running || slot->is_in_trap)
             continue;
-        slot->count += status != STATUS_STALLED;
+        slot->count += status == STATUS_ISSUED || (status == STATUS_IMMEDIATE && !slot->waits_at_barrier);
         if (reader->listener)
             time_issue(reader, slot, status, token->time);
+        slot->waits_at_barrier &= status == STATUS_STALLED;
     }
 }
 
@@ -125,13 +130,19 @@ static void decide(struct step_reader *reader, struct step_slot *slot, unsigned 
         return;
     }
 
-    unsigned lag = (reader->issue_phase + BITS(token->bits, 9, 2)) % ISSUE_CLOCKS + types[type].lag;
+    unsigned lag = (FIRST_PHASE + reader->issue_phase + BITS(token->bits, 9, 2)) % ISSUE_CLOCKS + types[type].lag;
     step->kind = types[type].kind;
     step->clocks = ISSUE_CLOCKS + clocks_between(step->time + lag / ISSUE_CLOCKS * ISSUE_CLOCKS, token->time);
     if (before)
         step->stall_clocks = MIN(step->stall_clocks, clocks_between(step_end(before), step->time));
-    step->time -= step->stall_clocks;
-    step->clocks += step->stall_clocks;
+    uint32_t lead_clocks = step->stall_clocks;
+    if (step->kind == STEP_MESSAGE) {
+        /* A message, such as that of s_endpgm, waits for the wave's earlier work without any token of a stall. */
+        step->clocks = ISSUE_CLOCKS;
+        lead_clocks = lead_clocks || !before ? lead_clocks : clocks_between(step_end(before), step->time);
+    }
+    step->time -= lead_clocks;
+    step->clocks += lead_clocks;
 }
 
 static void read_type(struct step_reader *reader, struct step_slot *slot, const struct token *token)
@@ -150,6 +161,8 @@ static void read_type(struct step_reader *reader, struct step_slot *slot, const 
     slot->count -= types[type].kind == STEP_NONE && slot->count;
     if (slot->undecided && !reader->ran_out_of_memory)
         decide(reader, slot, type, token);
+    /* A barrier is one instruction, but a message on the way in and a wait until the way out. */
+    slot->waits_at_barrier = types[type].kind == STEP_MESSAGE && !slot->undecided;
 }
 
 void vega_steps_feed(struct step_reader *reader, const struct token *token)
@@ -161,9 +174,4 @@ void vega_steps_feed(struct step_reader *reader, const struct token *token)
         read_type(reader, slot, token);
     else if (token->kind == TOKEN_NEW_PC)
         step_set_target(slot, token_new_pc(token));
-}
-
-void vega_steps_end_wave(struct step_reader *reader, struct step_slot *slot, uint64_t time)
-{
-    (void)reader, (void)slot, (void)time;
 }
