@@ -3,24 +3,26 @@
 #include "gpu/registers.h"
 #include "sim/clock.h"
 #include "sim/engine/counter_tokens.h"
+#include "sim/engine/registers.h"
 #include "sim/kernel/power.h"
 
 #define MAX_WAVES 4
 #define WAVE_SPACING_CLOCKS 4
-#define WAVE_INSTRUCTIONS 4
+#define WAVE_INSTRUCTIONS 2
 #define INSTRUCTION_CLOCKS 4
 
 /* Bits of GFX9's token and register masks, which include, and of the later ones, which exclude tokens. */
 enum {
     INCLUDE_REGISTER = 1 << 2,
     INCLUDE_WAVE_START = 1 << 3,
+    INCLUDE_COMPUTE_REGISTER = 1 << 5,
     INCLUDE_WAVE_END = 1 << 6,
     INCLUDE_EVENT = 1 << 7,
-    INCLUDE_INSTRUCTION = 1 << 10,
+    INCLUDE_ISSUE = 1 << 13,
     INCLUDE_COUNTERS = 1 << 14,
     INCLUDE_USERDATA_REGISTERS = 1 << 3,
-    EXCLUDE_VALU_INSTRUCTION = 1 << 2,
     EXCLUDE_WAVES = 1 << 4,
+    EXCLUDE_IMMEDIATE = 1 << 5,
     EXCLUDE_REGISTER = 1 << 6,
     EXCLUDE_EVENT = 1 << 7,
     INCLUDE_UCONFIG_REGISTERS = 1 << 2 | 1 << 5,
@@ -153,7 +155,7 @@ static bool is_detailed(const struct trace_unit *unit, struct wave wave)
 
 static void record_instructions(struct trace_unit *unit, const struct launch *launch)
 {
-    if (!takes_token(unit, INCLUDE_INSTRUCTION, EXCLUDE_VALU_INSTRUCTION))
+    if (!takes_token(unit, INCLUDE_ISSUE, EXCLUDE_IMMEDIATE))
         return;
     uint64_t time = launch->start_clocks + MAX_WAVES * WAVE_SPACING_CLOCKS;
     for (unsigned i = 0; i < launch->wave_count; i++) {
@@ -162,6 +164,13 @@ static void record_instructions(struct trace_unit *unit, const struct launch *la
              n++)
             tokens_instruction(&unit->tokens, time += INSTRUCTION_CLOCKS, wave);
     }
+}
+
+static void record_program(const struct stream *stream, struct trace_unit *unit)
+{
+    for (uint32_t address = GFX9_COMPUTE_PGM_LO; address <= GFX9_COMPUTE_PGM_HI; address += 4)
+        if (takes_token(unit, INCLUDE_COMPUTE_REGISTER, EXCLUDE_REGISTER))
+            tokens_compute_register(&unit->tokens, stream->ip == IP_COMPUTE, address, registers_read(stream, address));
 }
 
 /* A CU that counted nothing sends nothing, so there are tokens only after work. */
@@ -196,6 +205,8 @@ void recorder_work(const struct stream *stream, enum work work, uint64_t size)
         struct trace_unit *unit = trace_recording_unit(engine);
         if (!unit)
             continue;
+        if (work == WORK_DISPATCH)
+            record_program(stream, unit);
         record_edges(unit, &launch, true);
         record_instructions(unit, &launch);
         tokens_filler(&unit->tokens, settings.filler_bytes_per_draw);

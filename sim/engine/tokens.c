@@ -16,14 +16,13 @@ enum {
     VEGA_TIMESTAMP = 1,
     VEGA_REGISTER = 2,
     VEGA_WAVE_START = 3,
+    VEGA_COMPUTE_REGISTER = 5,
     VEGA_WAVE_END = 6,
     VEGA_EVENT = 7,
     VEGA_EVENT_COMPUTE = 8,
-    VEGA_INSTRUCTION = 10,
     VEGA_ISSUE = 13,
     VEGA_COUNTERS = 14,
-    VEGA_ISSUED = 2,
-    VEGA_INSTRUCTION_VALU = 5,
+    VEGA_ISSUE_IMMEDIATE = 3,
     VEGA_MISC_TIME_RESET = 1,
     VEGA_REGISTER_USERDATA = 3,
     VEGA_REGISTER_CONTEXT = 5,
@@ -34,10 +33,10 @@ enum {
 /* GFX10 and later: a prefix of four to eight bits. */
 enum {
     RDNA_LONG_TIME = 0x01,
-    RDNA_VALU_INSTRUCTION = 0x3,
     RDNA_SHORT_TIME = 0x8,
     RDNA_REGISTER = 0x9,
     RDNA_WAVE_START = 0x0c,
+    RDNA_IMMEDIATE = 0xd,
     RDNA_HEADER = 0x11,
     RDNA_WAVE_END = 0x15,
     RDNA_MISC = 0x51,
@@ -167,8 +166,11 @@ static bool put_rdna_wave(struct token_writer *writer, uint64_t time, struct wav
     if (!starts)
         return put(writer, RDNA_WAVE_END | advance_rdna(writer, time, 7) << 5 | place << 8 | wave.slot << 15, 20);
 
-    /* After the slot come the queue, the pipe, the micro engine and a bit for the graphics dispatcher. */
+    /* After the slot come the queue, the pipe, the micro engine and a bit for the graphics dispatcher.
+     * GFX12 has five bits for the dispatcher instead. */
     uint64_t origin = wave.from_compute_ring ? 1 << 5 : 1 << 6 | wave.stage;
+    if (settings.chip->generation >= SIM_GFX12)
+        origin = wave.from_compute_ring ? 1 << 2 : 0x10 | wave.stage;
     uint64_t slot_and_origin = (wave.slot | origin << 5) << (settings.chip->generation >= SIM_GFX12 ? 15 : 13);
     return put(writer, RDNA_WAVE_START | advance_rdna(writer, time, 3) << 5 | place << 7 | slot_and_origin, 32);
 }
@@ -182,21 +184,28 @@ void tokens_wave(struct token_writer *writer, uint64_t time, struct wave wave, b
                 writer->time, cu, wave.simd, wave.slot);
 }
 
+/* An instruction that needs no unit, as any can be under an empty mask. So it fits whatever the shader's code is. */
 void tokens_instruction(struct token_writer *writer, uint64_t time, struct wave wave)
 {
-    if (!is_vega()) {
-        put(writer, RDNA_VALU_INSTRUCTION | advance_rdna(writer, time, 7) << 3 | wave.slot << 7, 12);
-        return;
-    }
-    put(writer,
-        VEGA_ISSUE | advance_vega(writer, time) | FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__SIMD_ID, wave.simd) |
-            FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__INST0 << 2 * wave.slot, VEGA_ISSUED),
-        32);
-    put(writer,
-        VEGA_INSTRUCTION | FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__WAVE_ID, wave.slot) |
-            FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__SIMD_ID, wave.simd) |
-            FIELD(GFX9_SQ_THREAD_TRACE_WORD_INST__INST_TYPE, VEGA_INSTRUCTION_VALU),
-        16);
+    if (is_vega())
+        put(writer,
+            VEGA_ISSUE | advance_vega(writer, time) | FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__SIMD_ID, wave.simd) |
+                FIELD(GFX9_SQ_THREAD_TRACE_WORD_ISSUE__INST0 << 2 * wave.slot, VEGA_ISSUE_IMMEDIATE),
+            32);
+    else
+        put(writer, RDNA_IMMEDIATE | advance_rdna(writer, time, 7) << 4 | wave.slot << 7, 12);
+}
+
+void tokens_compute_register(struct token_writer *writer, bool from_compute_ring, uint32_t address, uint32_t value)
+{
+    uint32_t offset = (address - GFX9_COMPUTE_DISPATCH_INITIATOR) / 4;
+    if (is_vega())
+        put(writer,
+            VEGA_COMPUTE_REGISTER | FIELD(GFX9_SQ_THREAD_TRACE_WORD_REG_CS_1_OF_2__ME_ID, from_compute_ring) |
+                FIELD(GFX9_SQ_THREAD_TRACE_WORD_REG_CS_1_OF_2__REG_ADDR, offset) | (uint64_t)value << 16,
+            48);
+    else
+        put(writer, join_dwords(RDNA_REGISTER | from_compute_ring << 9 | 1 << 15 | offset << 16, value), 64);
 }
 
 void tokens_counters(struct token_writer *writer, uint64_t time, unsigned cu, unsigned bank,

@@ -39,6 +39,7 @@ void tokens_header(struct token_writer *writer, struct wave detailed);
 
 void tokens_wave(struct token_writer *writer, uint64_t time, struct wave wave, bool starts);
 void tokens_instruction(struct token_writer *writer, uint64_t time, struct wave wave);
+void tokens_compute_register(struct token_writer *writer, bool from_compute_ring, uint32_t address, uint32_t value);
 void tokens_counters(struct token_writer *writer, uint64_t time, unsigned cu, unsigned bank,
                      const uint32_t counts[BANK_COUNTERS]);
 void tokens_userdata(struct token_writer *writer, uint64_t time, bool from_compute_ring, uint32_t address,

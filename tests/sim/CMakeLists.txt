@@ -2,4 +2,4 @@
 sqtt_test(sim_test
     SOURCES device.cpp streams.cpp kernel_test.cpp order_test.cpp own_mappings_test.cpp own_streams_test.cpp packet_test.cpp
         radv_test.cpp trace_test.cpp
-    LIBRARIES sqtt_sim amdgpu PkgConfig::DRM_AMDGPU ${CMAKE_DL_LIBS})
+    LIBRARIES sqtt_sim amdgpu decode PkgConfig::DRM_AMDGPU ${CMAKE_DL_LIBS})

@@ -1,21 +1,25 @@
 /* The product's start and stop on the simulated device, as they are and spoilt on purpose. */
-#include "tests/sim/device.h"
+#include "tests/sim/streams.h"
 
 extern "C" {
 #include "amdgpu/device.h"
+#include "decode/tokens.h"
 #include "gpu/registers.h"
 #include "pm4/sqtt.h"
+#include "pm4/sqtt_swap.h"
 }
 
 struct OwnTrace {
-    OwnTrace(Device &device, pm4_ring ring) : ring(ring), ip(ring == PM4_RING_COMPUTE ? COMPUTE : GFX)
+    OwnTrace(Device &device, pm4_ring ring, bool double_buffered = false)
+        : ring(ring), ip(ring == PM4_RING_COMPUTE ? COMPUTE : GFX)
     {
+        config.double_buffered = double_buffered;
         shared_device shared;
         problem refusal;
         EXPECT_TRUE(shared_device_init(&shared, amdgpu_device_get_fd(device.handle), &refusal)) << refusal.reason;
         info = shared.info;
         shared_device_finish(&shared);
-        buffer = device.allocate(sqtt_engine_offset(&info, &config, info.engine_count));
+        buffer = device.allocate(sqtt_engine_offset(&info, &config, SQTT_MAX_ENGINES));
         config.address = buffer.address;
     }
 
@@ -34,6 +38,32 @@ struct OwnTrace {
     Dwords stop() const
     {
         return build(sqtt_emit_stop, ring);
+    }
+
+    Dwords poll(sqtt_poll request) const
+    {
+        Dwords dwords(SQTT_POLL_DWORDS);
+        pm4_stream stream{dwords.data(), 0, SQTT_POLL_DWORDS, false, info.generation, PM4_RING_COMPUTE};
+        EXPECT_TRUE(sqtt_emit_poll(&stream, &info, &config, request));
+        dwords.resize(stream.count);
+        return dwords;
+    }
+    const sqtt_page &page() const
+    {
+        return *(const sqtt_page *)buffer.words;
+    }
+
+    /* After the stop. */
+    Dwords userdata(unsigned engine) const
+    {
+        token_reader reader;
+        token_reader_init(&reader, info.generation, (char *)buffer.words + sqtt_engine_offset(&info, &config, engine),
+                          sqtt_read_result(&info, &config, engine, &page().stopped[engine]).written_bytes);
+        Dwords words;
+        for (token next; token_reader_next(&reader, &next);)
+            if (next.kind == TOKEN_USERDATA)
+                words.push_back(next.word);
+        return words;
     }
 
     pm4_ring ring;
@@ -135,4 +165,81 @@ TEST(OwnStreamQuirks, TheFinishWaitIsCaughtWithHarvestedBackends)
         trace.info.quirks.sqtt_finish_never_done = false;
         device.run(trace.start() + trace.stop());
     });
+}
+
+static const Words GFX942{"SQTT_SIM_CHIP=gfx942"};
+
+static Dwords on_die(unsigned die, const Dwords &packets)
+{
+    return packet(0x23, {1u << (24 + die) | (uint32_t)packets.size()}) + packets;
+}
+
+TEST(Dies, EachIsTracedIntoItsOwnBuffers)
+{
+    for (uint32_t chosen : {0u, 0x80000130u})
+        expect_passes(GFX942, [&](Device &device) {
+            OwnTrace trace(device, PM4_RING_COMPUTE);
+            trace.config.engine_mask = chosen;
+            trace.config.clock_markers = true;
+            device.prepare_for_tracing();
+            Dwords work = dispatch(4);
+            for (unsigned die = 0; die < 8; die++)
+                work = work + on_die(die, set_uconfig(USERDATA_2, 100 + die));
+            device.run(trace.start() + work + trace.stop(), COMPUTE);
+
+            uint32_t traced = chosen ? chosen : ~0u;
+            for (unsigned engine = 0; engine < 32; engine++) {
+                EXPECT_EQ(trace.userdata(engine), traced >> engine & 1 ? Dwords{100 + engine / 4} : Dwords{}) << engine;
+                EXPECT_EQ(trace.page().clocks[engine / 4] != 0, (traced >> (engine & ~3u) & 0xf) != 0) << engine;
+            }
+            EXPECT_EQ(lines_starting("tokens", "start ").size(), 4u * __builtin_popcount(traced));
+        });
+}
+
+TEST(Dies, AreCaughtWithoutTheirPredicates)
+{
+    auto without_predicates = [](Dwords dwords) {
+        std::replace(dwords.begin(), dwords.end(), pm4_header(PM4_PRED_EXEC, 1), pm4_header(PM4_NOP, 1));
+        return dwords;
+    };
+    expect_violation("overlaps the trace buffer", GFX942, [&](Device &device) {
+        device.prepare_for_tracing();
+        device.run(without_predicates(OwnTrace(device, PM4_RING_COMPUTE).start()), COMPUTE);
+    });
+    expect_violation("several dies", GFX942, [&](Device &device) {
+        OwnTrace trace(device, PM4_RING_COMPUTE);
+        device.prepare_for_tracing();
+        device.run(trace.start() + without_predicates(trace.stop()), COMPUTE);
+    });
+    expect_violation("off broadcast", GFX942, [](Device &device) { device.run(on_die(1, select_engine(0)), COMPUTE); });
+    expect_violation("one die", {"SQTT_SIM_CHIP=vega10"}, [](Device &device) { device.run(on_die(0, {}), COMPUTE); });
+}
+
+TEST(Polls, TouchNothingBeforeTheStartOrAfterTheStop)
+{
+    for (std::string chip : {"vega10", "gfx1201"})
+        expect_passes({"SQTT_SIM_CHIP=" + chip}, [](Device &device) {
+            OwnTrace trace(device, PM4_RING_GRAPHICS, true);
+            device.prepare_for_tracing();
+            device.run(trace.poll({1, ~0u, 0}), COMPUTE);
+            EXPECT_THAT(lines_starting("effects", "reg "), testing::IsEmpty());
+            device.run(trace.start());
+            device.run(trace.poll({2, 0, 0}), COMPUTE);
+            device.run(trace.stop());
+            size_t writes = lines_starting("effects", "reg ").size();
+            device.run(trace.poll({3, ~0u, 0}), COMPUTE);
+            EXPECT_EQ(lines_starting("effects", "reg ").size(), writes);
+            EXPECT_EQ(trace.page().answered_poll, 2u);
+        });
+}
+
+TEST(Polls, AreCaughtSwappingTooEarly)
+{
+    for (std::string chip : {"vega10", "gfx1201"})
+        expect_violation("is handed", {"SQTT_SIM_CHIP=" + chip}, [](Device &device) {
+            OwnTrace trace(device, PM4_RING_GRAPHICS, true);
+            device.prepare_for_tracing();
+            device.run(trace.start());
+            device.run(trace.poll({1, 1, 0}), COMPUTE);
+        });
 }
