@@ -21,6 +21,9 @@ static const struct {
     {"check", command_check, "say whether a capture is sound"},
     {"info", command_info, "show a capture on one screen"},
     {"dump", command_dump, "write a table of a capture as CSV or JSON"},
+    {"report", command_report, "write a capture as one web page"},
+    {"export", command_export, "write a capture as a Perfetto trace"},
+    {"diff", command_diff, "show what got slower between captures"},
     {"pm4", command_pm4, "show the packets that start and stop a trace"},
 };
 
@@ -37,7 +40,10 @@ int usage_error(const char *command, const char *format, ...)
 
 int next_option(int argc, char **argv, const struct option *options, bool in_order)
 {
-    int option = getopt_long(argc, argv, in_order ? "+:h" : ":h", options, NULL);
+    bool has_output = false;
+    for (const struct option *known = options; known->name; known++)
+        has_output |= strcmp(known->name, "output") == 0;
+    int option = getopt_long(argc, argv, in_order ? "+:h" : has_output ? ":ho:" : ":h", options, NULL);
     if (option == ':') {
         usage_error(argv[0], "%s needs a value", argv[optind - 1]);
         return '?';
