@@ -118,7 +118,7 @@ def measure_editing(bench: Bench) -> None:
     """The captured frame less the usual one, which also counts the start, the timestamps and the reading of code."""
     bench = replace(bench, filler_bytes=0, rounds=min(bench.rounds, SLOW_ROUNDS))
     rows = []
-    for draws, pipelines in [(10000, 20), (100000, 20), (10000, 1000), (100000, 10000)]:
+    for draws, pipelines in [(10000, 20), (50000, 20), (100000, 20), (10000, 1000), (100000, 10000)]:
         options = ["--draws", str(draws), "--pipelines", str(pipelines), "--frames", str(STALL_FRAME + 2)]
         bench.run_draws(BARE, NEVER, options)  # Fills the shader cache.
         bare_mib = bench.run_draws(BARE, NEVER, options).peak_mib
