@@ -24,6 +24,7 @@ static const struct {
     {"report", command_report, "write a capture as one web page"},
     {"export", command_export, "write a capture as a Perfetto trace"},
     {"diff", command_diff, "show what got slower between captures"},
+    {"counters", command_counters, "list the counters of a chip"},
     {"pm4", command_pm4, "show the packets that start and stop a trace"},
 };
 

@@ -55,7 +55,7 @@ static size_t smaller(size_t a, size_t b)
 
 void nearest_word_offer(struct nearest_word *nearest, const char *word)
 {
-    size_t edits[32];
+    size_t edits[64];
     size_t length = smaller(strlen(word), sizeof(edits) / sizeof(edits[0]) - 1);
     for (size_t column = 0; column <= length; column++)
         edits[column] = column;
