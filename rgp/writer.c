@@ -1,6 +1,7 @@
 #include "rgp/writer.h"
 
 #include "rgp/code_object.h"
+#include "rgp/counter_chunks.h"
 #include "rgp/machine.h"
 
 #include <errno.h>
@@ -225,5 +226,5 @@ int rgp_write(int fd, const struct capture *capture, uint64_t *size_bytes)
         error = flush(fd, &pending, capture->trace.engines[i].tokens, capture->trace.engines[i].size_bytes, size_bytes);
     }
     free(pending.data.items);
-    return error;
+    return error || !capture->trace.counters ? error : rgp_write_counters(fd, capture->trace.counters, size_bytes);
 }

@@ -55,7 +55,7 @@ enum spm_family spm_family_of(enum gpu_generation generation, const char *chip_n
     return halo ? SPM_STRIX_HALO : families[generation];
 }
 
-struct spm_block spm_block(enum spm_block_id id, enum spm_family family)
+struct spm_block spm_block_of(enum spm_block_id id, enum spm_family family)
 {
     struct spm_block block = blocks[id];
     if (family == SPM_NAVI4 && (id == SPM_GL1C || id == SPM_GL2C))
@@ -69,7 +69,7 @@ struct spm_block spm_block(enum spm_block_id id, enum spm_family family)
 
 unsigned spm_block_capacity(enum spm_block_id id, enum spm_family family)
 {
-    struct spm_block block = spm_block(id, family);
+    struct spm_block block = spm_block_of(id, family);
     if (family == SPM_VEGA)
         return VEGA_EVENTS;
     return block.kind == SPM_SELECT_WIRE ? block.slots / 2 : block.slots;

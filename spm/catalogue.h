@@ -75,7 +75,7 @@ extern const size_t spm_event_count;
 /* `chip_name` may be any text that holds the chip's name or ISA. */
 enum spm_family spm_family_of(enum gpu_generation generation, const char *chip_name);
 
-struct spm_block spm_block(enum spm_block_id id, enum spm_family family);
+struct spm_block spm_block_of(enum spm_block_id id, enum spm_family family);
 
 /* How many events of the block can be counted at once. */
 unsigned spm_block_capacity(enum spm_block_id id, enum spm_family family);

@@ -45,7 +45,7 @@ struct builder {
 
 static struct spm_block block_of(const struct builder *builder, unsigned event)
 {
-    return spm_block(builder->request->events[event]->block, builder->request->family);
+    return spm_block_of(builder->request->events[event]->block, builder->request->family);
 }
 
 static uint32_t wgp_mask(uint32_t cu_mask)
@@ -88,7 +88,7 @@ static void list_sites(struct sites *sites, const struct gpu_info *info, enum sp
 /* False if the block runs out of slots, which it cannot without `widen`. */
 static bool assign_slots(struct builder *builder, enum spm_block_id id, bool widen)
 {
-    struct spm_block block = spm_block(id, builder->request->family);
+    struct spm_block block = spm_block_of(id, builder->request->family);
     unsigned next = 0;
     bool any_wide = false;
     for (unsigned event = 0; event < builder->request->event_count; event++) {
@@ -120,7 +120,7 @@ static enum mode mode_of(const struct builder *builder, unsigned event)
 /* Fills in the writes that every instance of the block gets, and returns their number. */
 static unsigned block_selects(const struct builder *builder, enum spm_block_id id, struct counter_select *selects)
 {
-    struct spm_block block = spm_block(id, builder->request->family);
+    struct spm_block block = spm_block_of(id, builder->request->family);
     uint32_t values[MAX_SLOTS] = {0};
     unsigned count = 0;
     for (unsigned event = 0; event < builder->request->event_count; event++) {
@@ -166,7 +166,7 @@ static bool add_block(struct builder *builder, enum spm_block_id id)
         assign_slots(builder, id, false);
     struct counter_select selects[MAX_SLOTS];
     unsigned count = block_selects(builder, id, selects);
-    enum spm_scope scope = spm_block(id, builder->request->family).scope;
+    enum spm_scope scope = spm_block_of(id, builder->request->family).scope;
     struct sites sites;
     list_sites(&sites, builder->info, scope);
     for (unsigned site = 0; site < sites.count; site++) {

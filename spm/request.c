@@ -126,7 +126,7 @@ static bool add_event(struct spm_request *request, const struct parse *parse, co
         in_block += request->events[i]->block == event->block;
     }
     if (in_block == spm_block_capacity(event->block, request->family)) {
-        const char *block = spm_block(event->block, request->family).name;
+        const char *block = spm_block_of(event->block, request->family).name;
         problem_set(parse->problem, "the %s block of %s counts %u events at once, and has no slot left for %s", block,
                     parse->chip->name, in_block, event->name);
         return problem_advise(parse->problem, "ask for fewer %s events%s in " SETTING_PREFIX "COUNTERS", block,

@@ -102,7 +102,7 @@ static bool list_series(struct decoder *decoder)
         const struct spm_column *column = &decoder->layout->columns[i];
         const struct spm_preset_event *preset = spm_preset_event_named(event->name);
         decoder->takes_largest[i] = preset && preset->takes_largest;
-        struct counter_instance instance = {spm_block(event->block, request->family).file_id, 0, event->number,
+        struct counter_instance instance = {spm_block_of(event->block, request->family).file_id, 0, event->number,
                                             column->wide ? 4 : 2, NULL};
         for (; request->named[i] && instance.instance < column->place_count; instance.instance++)
             if (!ARRAY_PUSH(&decoder->counters->instances, instance))
