@@ -11,8 +11,6 @@
 
 #define FLAG_SEMAPHORE_TIMING 1
 
-typedef ARRAY(struct code_object) code_object_list;
-
 int write_whole(int fd, const void *data, size_t size_bytes)
 {
     for (const char *at = data; size_bytes;) {
@@ -74,8 +72,7 @@ static int compare_objects(const void *first, const void *second)
     return a->hash != b->hash ? compare_numbers(a->hash, b->hash) : compare_numbers(a->base_address, b->base_address);
 }
 
-/* One entry for each place where an object was loaded, so equal objects are neighbours. */
-static bool list_loads(code_object_list *loads, const struct capture_trace *trace)
+bool rgp_list_loads(code_object_list *loads, const struct capture_trace *trace)
 {
     for (size_t i = 0; i < trace->pipeline_count; i++) {
         if (!ARRAY_RESERVE(loads, STAGE_COUNT))
@@ -121,7 +118,7 @@ static size_t add_code_objects(struct bytes *out, const code_object_list *loads,
 static void add_code(struct bytes *out, const struct capture *capture)
 {
     code_object_list loads = {0};
-    out->failed |= !list_loads(&loads, &capture->trace);
+    out->failed |= !rgp_list_loads(&loads, &capture->trace);
     if (loads.count) {
         size_t object_count = add_code_objects(out, &loads, capture->device->gpu.generation);
 
