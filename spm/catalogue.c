@@ -10,7 +10,7 @@
 
 const struct spm_event spm_events[] = {
 #define E(name, number, families) {#name, number, families, BLOCK},
-#include "spm/events.h"
+#include "spm/events.inc"
     /* AMD's enums have nothing for this block. Mesa 26.1.6, ac_spm.c. */
     {"GCEA_SARB_DRAM_SIZED_REQUESTS", 0x37, SPM_GFX10 | SPM_GFX11, SPM_GCEA},
     {"GCEA_SARB_IO_SIZED_REQUESTS", 0x39, SPM_GFX10 | SPM_GFX11, SPM_GCEA},

@@ -1,6 +1,5 @@
 /* Each block's events: name, number, and the families that have it. From AMD's enums, under the MIT licence:
  * Linux 6.12 for GFX9, and PAL c5e8000 for the others. Written by scripts/extract-counters: do not edit. */
-/* clang-format off */
 #define BLOCK SPM_CPF
 E(CPF_ALWAYS_COUNT,0,126) E(CPF_CMP_UTCL1_STALL_ON_TRANSLATION,20,126) E(CPF_CP_SDMA_MNGR_DMA_DONE,41,120)
 E(CPF_CP_SDMA_MNGR_DMA_REQ,40,120) E(CPF_CP_SDMA_MNGR_LATENCY,42,120) E(CPF_CP_SDMA_MNGR_SDMABUSY,43,120)
