@@ -3,9 +3,6 @@
 
 #include "gpu/registers.h"
 
-#define EVENT_PERFCOUNTER_START 0x17
-#define EVENT_PERFCOUNTER_STOP 0x18
-
 /* SQ_PERFCOUNTER_CTRL. GFX11 has no VS, ES or LS stage. */
 #define ALL_STAGES 0x7fu
 #define STAGES_FROM_GFX11 0x55u
@@ -123,7 +120,7 @@ void pm4_counters_start(struct pm4_stream *stream, const struct pm4_counters *co
         return;
     set_state(stream, STATE_COUNTING);
     if (stream->ring == PM4_RING_GRAPHICS)
-        pm4_event(stream, EVENT_PERFCOUNTER_START, 0);
+        pm4_event(stream, PM4_EVENT_PERFCOUNTER_START, 0);
     pm4_set_sh(stream, GFX9_COMPUTE_PERFCOUNT_ENABLE, 1);
 }
 
@@ -133,7 +130,7 @@ void pm4_counters_stop(struct pm4_stream *stream, const struct pm4_counters *cou
         return;
     /* Both exceptions avoid a hang (Mesa, ac_gpu_info.c). */
     if (stream->ring == PM4_RING_GRAPHICS && stream->generation != GPU_GFX11)
-        pm4_event(stream, EVENT_PERFCOUNTER_STOP, 0);
+        pm4_event(stream, PM4_EVENT_PERFCOUNTER_STOP, 0);
     pm4_set_sh(stream, GFX9_COMPUTE_PERFCOUNT_ENABLE, 0);
     set_state(stream, stream->generation < GPU_GFX11 ? STATE_COUNTING : STATE_STOPPED);
 }

@@ -169,6 +169,11 @@ static void start(struct stream *stream)
     began_ticks = clock_gpu_ticks();
 }
 
+void spm_reset(void)
+{
+    counting = false;
+}
+
 void spm_write_register(struct stream *stream, uint32_t address, uint32_t value, uint32_t grbm_index)
 {
     if (settings.chip->generation < SIM_GFX10)

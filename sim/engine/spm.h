@@ -7,5 +7,8 @@
 
 bool spm_needs_cam_reset(uint32_t address);
 
+/* A reset of the whole GPU ends the counting, and no samples are written. */
+void spm_reset(void);
+
 /* Ignores the registers of others. */
 void spm_write_register(struct stream *stream, uint32_t address, uint32_t value, uint32_t grbm_index);
