@@ -263,7 +263,9 @@ static bool check_whole(struct reader *reader)
     size_t engines = 0;
     for (unsigned engine = 0; engine < file->asic.engines; engine++)
         engines += file->asic.cu_mask[engine][0] != 0;
-    return file->streams.count >= engines || missing(reader, RGP_CHUNK_SQTT_DESC);
+    bool ends_with_timings = reader->last_offset[RGP_CHUNK_QUEUE_EVENTS] > reader->last_offset[RGP_CHUNK_SQTT_DATA];
+    return file->streams.count >= engines || (file->streams.count && ends_with_timings) ||
+           missing(reader, RGP_CHUNK_SQTT_DESC);
 }
 
 static int compare_hashes(const void *a, const void *b)

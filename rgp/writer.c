@@ -214,13 +214,20 @@ int rgp_write(int fd, const struct capture *capture, uint64_t *size_bytes)
     struct bytes pending = {0};
     add_opening(&pending, capture);
     add_code(&pending, capture);
-    add_timings(&pending, capture);
+    /* A file with only some engines must not end like one that was cut between two. PAL has the timings last too. */
+    bool timings_last = capture->trace.engine_count && capture->settings->controls.engine_mask;
+    if (!timings_last)
+        add_timings(&pending, capture);
 
     *size_bytes = 0;
     int error = flush(fd, &pending, NULL, 0, size_bytes);
     for (unsigned i = 0; i < capture->trace.engine_count && !error; i++) {
         add_engine_headers(&pending, capture, i, *size_bytes);
         error = flush(fd, &pending, capture->trace.engines[i].tokens, capture->trace.engines[i].size_bytes, size_bytes);
+    }
+    if (!error && timings_last) {
+        add_timings(&pending, capture);
+        error = flush(fd, &pending, NULL, 0, size_bytes);
     }
     free(pending.data.items);
     return error || !capture->trace.counters ? error : rgp_write_counters(fd, capture->trace.counters, size_bytes);
