@@ -37,8 +37,10 @@ static VkResult send_planned(const struct device *device, const struct submit *s
     if (!call->failed)
         result = send(submit, planned, submit->fence ? submit->fence : call->fence);
     bool fence_submitted = result == VK_SUCCESS && call->fence;
+    /* While RADV's own mode traces, it drops the fence of a call that has no batch. */
+    static const VkSubmitInfo empty = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
     if (fence_submitted && submit->fence)
-        fence_submitted = device->next.QueueSubmit(submit->queue, 0, NULL, call->fence) == VK_SUCCESS;
+        fence_submitted = device->next.QueueSubmit(submit->queue, 1, &empty, call->fence) == VK_SUCCESS;
     if (is_out_of_memory(result)) {
         call->failed = true;
         result = send(submit, submit->batches, submit->fence);
