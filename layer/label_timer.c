@@ -93,14 +93,19 @@ void label_timer_before_work(const struct anchoring *anchoring)
     time_waiting_points(timer, OUTSIDE_PASS);
 }
 
+static void before_possible_resumption(struct label_timer *timer)
+{
+    if (!timer->has_acted && timer->is_simultaneous && !timer->obstacle)
+        timer->obstacle = "a command buffer for simultaneous use that resumes a pass can run twice in it";
+}
+
 void label_timer_before_pass_call(const struct anchoring *anchoring, enum pass_state next)
 {
     struct label_timer *timer = timer_of(anchoring);
     if (!timer)
         return;
     label_timer_before_work(anchoring);
-    if (!timer->has_acted && timer->is_simultaneous && !timer->obstacle)
-        timer->obstacle = "a command buffer for simultaneous use that resumes a pass can run twice in it";
+    before_possible_resumption(timer);
     bool suspends = anchoring->pass == IN_PASS && next == PASS_SUSPENDED;
     timer->before_suspension = suspends ? write_timestamp(timer, IN_PASS) : POINT_AT_START;
 }
@@ -120,6 +125,7 @@ void label_timer_before_secondaries(const struct anchoring *anchoring, bool they
     if (!they_suspend_or_resume) {
         label_timer_before_work(anchoring);
     } else if (timer) {
+        before_possible_resumption(timer);
         timer->before_suspension = POINT_AT_START;
         time_waiting_points(timer, PASS_SUSPENDED);
     }

@@ -70,7 +70,11 @@ static void prepare(void *argument)
     struct recording *recording = argument;
     struct device *device = recording->device;
     struct problem problem = {0};
-    recording->folder_unusable = !output_folder_prepare(recording->capture.settings->output_dir, &problem);
+    const struct settings *settings = recording->capture.settings;
+    /* Watching prepares one for each frame, and the trial makes a file. */
+    if (!settings->slower_than_ns || !device->sequencer.folder_was_usable)
+        device->sequencer.folder_was_usable = output_folder_prepare(settings->output_dir, &problem);
+    recording->folder_unusable = !device->sequencer.folder_was_usable;
     if (recording->folder_unusable)
         capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
     else if (!prepare_trace(recording, &problem))
@@ -141,7 +145,7 @@ static uint64_t done_ns(const struct capture *capture)
 static void judge_speed(struct recording *recording)
 {
     struct capture *capture = &recording->capture;
-    uint64_t *last_done_ns = &recording->device->sequencer.last_frame_done_ns;
+    uint64_t *last_done_ns = &recording->device->sequencer.last_done_ns;
     uint64_t from_ns = MAX(capture->begin_ns, *last_done_ns) + recording->editing_ns + recording->timing.planning_ns;
     uint64_t to_ns = done_ns(capture);
     *last_done_ns = MAX(to_ns, *last_done_ns);

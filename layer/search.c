@@ -64,7 +64,7 @@ bool search_keeps_frame(uint64_t frame, uint64_t time_ns)
 void search_report_nothing_found(void)
 {
     const struct process *process = process_get();
-    if (process->settings.label[0] && !finds)
+    if (process->settings.label[0] && (!finds || !saw_wanted_label))
         log_line(LOG_WARNING, "the label \"%s\" never came: %s %s", process->settings.label, process->name,
                  saw_wanted_label ? "gave it to no submit that could be captured"
                  : saw_labels     ? "has labels, but none of that name"

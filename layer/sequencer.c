@@ -150,15 +150,16 @@ static bool watches_frames(const struct sequencer *sequencer)
 
 static void watch_frame(struct sequencer *sequencer)
 {
-    bool lagged = sequencer->worker_lags;
     struct subject subject = coming(sequencer, CAUSE_SLOWNESS, UNIT_FRAME, 1);
     const char *reason = begin(sequencer, subject);
+    if ((reason != NULL) == sequencer->watch_has_lapsed)
+        return;
+    sequencer->watch_has_lapsed = reason;
     struct range_name name = range_name(UNIT_FRAME, subject.range, false);
-    if (reason && !lagged) {
-        log_line(LOG_ERROR, "%s: skipped, and so are the frames after it while %s", name.text, reason);
+    if (reason) {
+        log_line(LOG_ERROR, "%s and those after it: skipped, however slow: %s", name.text, reason);
         process_report(OUTCOME_FAILED);
-        sequencer->worker_lags = true;
-    } else if (!reason && lagged) {
+    } else {
         log_line(LOG_WARNING, "%s: watching for slow frames again", name.text);
     }
 }
@@ -195,10 +196,11 @@ static bool all_is_captured(const struct sequencer *sequencer)
 
 static void prepare_for_next(struct sequencer *sequencer)
 {
-    /* Being armed holds the clocks, so it lasts no longer than needed. */
+    /* Being armed holds the clocks, so it lasts no longer than needed. A recording that the worker has yet to reach
+     * is kept, so that they cannot pile up behind a slow disk. */
     if (look_ahead(sequencer))
         arm(sequencer);
-    else
+    else if (sequencer->armed && recording_wait_until_ready(sequencer->armed, 0))
         discard(&sequencer->armed);
     if (sequencer->settings->quit_after && all_is_captured(sequencer))
         quit_behind(&sequencer->worker);
@@ -261,17 +263,19 @@ void sequencer_init(struct sequencer *sequencer, struct device *device)
 static void begin_at_label(struct sequencer *sequencer, const struct queue *queue)
 {
     if (!is_busy(sequencer) && search_count_find() &&
-        begin_or_skip(sequencer, coming(sequencer, CAUSE_LABEL, UNIT_SUBMIT, 1))) {
-        sequencer->subject.range.last = UINT64_MAX;
+        begin_or_skip(sequencer, coming(sequencer, CAUSE_LABEL, UNIT_SUBMIT, 1)))
         sequencer->label_queue = queue;
-    }
 }
 
-/* Only the thread that is calling the queue may look at its labels. */
+static bool follows_label(const struct sequencer *sequencer)
+{
+    return sequencer->tracing && sequencer->subject.cause == CAUSE_LABEL;
+}
+
+/* Only the thread that is calling a queue may look at its labels. */
 static bool label_has_closed(const struct sequencer *sequencer, const struct queue *queue)
 {
-    return sequencer->tracing && sequencer->subject.cause == CAUSE_LABEL && sequencer->label_queue == queue &&
-           !queue_labels_hold(&queue->labels, search_wants_label);
+    return sequencer->label_queue == queue && !queue_labels_hold(&queue->labels, search_wants_label);
 }
 
 void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const struct coming_submit *submit,
@@ -293,8 +297,8 @@ void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const str
 void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue)
 {
     pthread_mutex_lock(&sequencer->lock);
-    if (label_has_closed(sequencer, queue))
-        sequencer->subject.range.last = count_of(sequencer, UNIT_SUBMIT) + 1;
+    if (follows_label(sequencer) && !label_has_closed(sequencer, queue))
+        sequencer->subject.range.last++;
     count(sequencer, UNIT_SUBMIT);
     pthread_mutex_unlock(&sequencer->lock);
 }
@@ -304,7 +308,7 @@ void sequencer_after_queue_label(struct sequencer *sequencer, const struct queue
     if (!sequencer->settings->label[0])
         return;
     pthread_mutex_lock(&sequencer->lock);
-    if (label_has_closed(sequencer, queue)) {
+    if (follows_label(sequencer) && label_has_closed(sequencer, queue)) {
         end(sequencer);
         prepare_for_next(sequencer);
     }
@@ -341,6 +345,8 @@ void sequencer_take_sign(struct sequencer *sequencer, enum frame_sign sign)
     pthread_mutex_lock(&sequencer->lock);
     bool had_frames = sequencer->has_frames;
     sequencer->has_frames = true;
+    if (sign == FRAME_LABELLED_BEGIN)
+        start(sequencer);
     if (sign == FRAME_PRESENTED) {
         if (!sequencer->has_presented)
             hotkey_check_window();

@@ -45,9 +45,12 @@ struct sequencer {
     const struct queue *label_queue;
     struct request *waiting; /* For a frame at which a recording is ready. */
     bool worker_lags;        /* The last wait for it ran out. */
+    bool watch_has_lapsed;
     bool served_some;
 
-    uint64_t last_frame_done_ns; /* The worker's own. */
+    /* The worker's own. */
+    uint64_t last_done_ns; /* Of the last capture, on the CPU and the GPU. */
+    bool folder_was_usable;
 };
 
 void sequencer_init(struct sequencer *sequencer, struct device *device);

@@ -1,4 +1,4 @@
-add_executable(sqtt-passes passes.c)
+add_executable(sqtt-passes passes.c ${PROJECT_SOURCE_DIR}/test_apps/frame_times.c)
 add_executable(sqtt-labels labels.c)
 foreach(app sqtt-passes sqtt-labels)
     target_link_libraries(${app} PRIVATE app_support)

@@ -2,6 +2,7 @@
  */
 #include "layer/frame_boundary.h"
 #include "test_apps/check.h"
+#include "test_apps/frame_times.h"
 #include "test_apps/options.h"
 #include "test_apps/pipelines.h"
 
@@ -16,7 +17,7 @@ static const char *const PASSES[] = {"Shadows", "Lighting", "Post"};
 
 struct passes {
     uint32_t frames, dispatches, repeats, slow_frame, slow_count, slow_ms;
-    const char *slow_pass, *marks;
+    const char *slow_pass, *marks, *times_path;
     bool slow_gpu, presents, work_between, records_once;
 
     struct device device;
@@ -193,14 +194,23 @@ int main(int argc, char **argv)
         {"present", .flag = &app.presents},
         {"work-between", .flag = &app.work_between},
         {"record-once", .flag = &app.records_once},
+        {"times", "FILE", .text = &app.times_path},
         {0},
     };
     options_parse(options, argc, argv);
     passes_init(&app);
     /* Left in the stream's buffer. */
     puts("begun");
-    for (uint32_t frame = 1; frame <= app.frames; frame++)
+    struct frame_times times;
+    frame_times_init(&times, app.times_path ? app.frames : 0);
+    for (uint32_t frame = 1; frame <= app.frames; frame++) {
         run_frame(&app, frame);
+        if (app.times_path)
+            frame_times_end_frame(&times);
+    }
+    if (app.times_path)
+        frame_times_write(&times, app.times_path);
+    frame_times_finish(&times);
     fprintf(stderr, "frames %u\n", app.frames);
     passes_finish(&app);
     return 0;

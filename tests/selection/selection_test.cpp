@@ -167,6 +167,16 @@ TEST_F(LabelTimings, Multiview)
     }
 }
 
+/* The validation layer does not check this. RADV copies each run of queries with a dispatch of its own, and the four
+ * timestamps in the pass are runs of one only if they leave room for the other views. */
+TEST_F(LabelTimings, ATimestampHasAQueryForEachView)
+{
+    for (const char *name : {"multiview-rendering", "multiview-pass"}) {
+        capture(label_case(name), {"SUBMITS=1", "DETAIL=timing"});
+        EXPECT_EQ(count_lines(effects(), "dispatch"), 1u + 4 + 1) << name;
+    }
+}
+
 TEST_F(LabelTimings, SuspendedPasses)
 {
     run_validated(label_case("suspended"), {"SUBMITS=1"});
@@ -194,16 +204,10 @@ TEST_F(LabelTimings, ATraceHasNoneAndAnIdleRunGetsNoTimestamps)
     capture(PASSES, {"FRAMES=5"});
     EXPECT_EQ(summary("/status"), "complete");
     EXPECT_THAT(labels(), IsEmpty());
-    auto work = [&] {
-        Words lines = lines_of(effects());
-        std::filesystem::remove(scratch.path("effects"));
-        return lines;
-    };
-    work();
     simulate(PASSES);
-    Words bare = work();
+    std::string bare = effects();
     capture(PASSES, {"DETAIL=timing", "FRAMES=500"});
-    EXPECT_EQ(work(), bare);
+    EXPECT_EQ(effects(), bare);
 }
 
 using FrameMarks = Choosing;
@@ -366,6 +370,14 @@ TEST_F(SlowDisk, WaitingForItIsNoSlowFrame)
     sleep(3);
     Outcome outcome = free_disk_and_wait(child);
     EXPECT_THAT(rgp_files(), ElementsAre("frame5.rgp")) << outcome.err;
+}
+
+TEST_F(SlowDisk, FramesThatGoUnwatchedAreReported)
+{
+    process child = start(PASSES + Words{"--frames", "50"}, WATCH + Words{"FRAMES=5"});
+    EXPECT_TRUE(process_wait_for_text(child.err_fd, "frames 50\n"));
+    EXPECT_THAT(messages(free_disk_and_wait(child)), Contains(HasSubstr("frame 7 and those after it: skipped")));
+    EXPECT_THAT(rgp_files(), ElementsAre("frame5.rgp"));
 }
 
 using QuitAfter = Choosing;
