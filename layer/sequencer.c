@@ -12,6 +12,10 @@
 /* Gives the worker time to allocate and the clocks time to settle. */
 #define ARM_AHEAD 4
 
+/* Four short frames are too little for that, and the program would wait. */
+#define PREPARING_NS (NS_PER_SECOND / 10)
+#define MOST_FRAMES_AHEAD 64
+
 /* The worker may still be writing an earlier capture. No other frame will do, so the program waits, for this long. */
 #define READY_TIMEOUT_NS (10 * NS_PER_SECOND)
 #define CLOSE_TIMEOUT_NS (120 * NS_PER_SECOND)
@@ -170,6 +174,19 @@ static bool list_is_near(const struct sequencer *sequencer, enum unit unit)
     return range && range->first <= count_of(sequencer, unit) + ARM_AHEAD;
 }
 
+/* Once true it stays so for that item, so that uneven frames do not arm and disarm in turn. */
+static bool frame_comes_soon(struct sequencer *sequencer)
+{
+    const struct range *range = next_range(sequencer, UNIT_FRAME);
+    const struct tally *tally = &sequencer->tallies[UNIT_FRAME];
+    if (!range || range->first > tally->count + MOST_FRAMES_AHEAD || !tally->untraced.count)
+        return false;
+    uint64_t latest_ns = tally->untraced.ns[(tally->untraced.count - 1) % ARRAY_LENGTH(tally->untraced.ns)];
+    if (range->first <= tally->count + PREPARING_NS / (latest_ns + 1))
+        sequencer->frame_armed_early = range->first;
+    return sequencer->frame_armed_early == range->first;
+}
+
 /* Says whether a capture is near, and has the recordings that begin from now on made fit for it. */
 static bool look_ahead(struct sequencer *sequencer)
 {
@@ -198,7 +215,7 @@ static void prepare_for_next(struct sequencer *sequencer)
 {
     /* Being armed holds the clocks, so it lasts no longer than needed. A recording that the worker has yet to reach
      * is kept, so that they cannot pile up behind a slow disk. */
-    if (look_ahead(sequencer))
+    if (look_ahead(sequencer) || frame_comes_soon(sequencer))
         arm(sequencer);
     else if (sequencer->armed && recording_wait_until_ready(sequencer->armed, 0))
         discard(&sequencer->armed);

@@ -32,6 +32,7 @@ struct sequencer {
 
     bool has_frames; /* It can present, or has said where frames end. */
     bool has_presented, ended_since_present, in_labelled_frame;
+    uint64_t frame_armed_early;
     uint64_t submits_before_frame;
 
     bool can_anchor;
