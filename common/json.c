@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -61,5 +62,8 @@ void json_add_text(struct json_builder *json, json_object *parent, const char *k
 const char *json_build_text(struct json_builder *json)
 {
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    return json->failed ? NULL : json_object_to_json_string_ext(json->root, style);
+    /* When its buffer cannot grow, json-c leaves a piece out and goes on. */
+    errno = 0;
+    const char *text = json->failed ? NULL : json_object_to_json_string_ext(json->root, style);
+    return errno == ENOMEM ? NULL : text;
 }
