@@ -1,4 +1,4 @@
-/* Stands in for a game: each submit has a labelled pass, whose cost is chosen when it is built. */
+/* Stands in for a game: each frame has a labelled pass, whose cost is chosen when it is built. */
 #include "test_apps/buffer.h"
 #include "test_apps/commands.h"
 
@@ -6,8 +6,8 @@
 #define SHADOW_PASSES 1
 #endif
 
-#define SHADOW_MAP_BYTES (16 << 20)
-#define SUBMITS 4
+#define SHADOW_MAP_BYTES (8 << 20)
+#define FRAMES 25
 
 static void record_shadows(const struct device *device, VkCommandBuffer commands, VkBuffer shadow_map)
 {
@@ -22,18 +22,27 @@ static void record_shadows(const struct device *device, VkCommandBuffer commands
     device->end_label(commands);
 }
 
+/* A game with a window needs none of this: its presents end its frames. */
+static void mark_frame(const struct device *device, const char *name)
+{
+    VkDebugUtilsLabelEXT label = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = name};
+    DEVICE_CALL(device, vkQueueInsertDebugUtilsLabelEXT)(device->queues[QUEUE_MAIN].handle, &label);
+}
+
 int main(void)
 {
     struct device device;
     device_init(&device, (struct device_needs){.labels = true});
     struct buffer shadow_map;
     buffer_init(&shadow_map, &device, VK_BUFFER_USAGE_TRANSFER_DST_BIT, NULL, SHADOW_MAP_BYTES);
-    VkCommandBuffer commands[SUBMITS];
-    commands_allocate(&device, QUEUE_MAIN, SUBMITS, commands);
-    for (int i = 0; i < SUBMITS; i++) {
+    VkCommandBuffer commands[FRAMES];
+    commands_allocate(&device, QUEUE_MAIN, FRAMES, commands);
+    for (int i = 0; i < FRAMES; i++) {
+        mark_frame(&device, "AmdFrameBegin");
         commands_begin(commands[i]);
         record_shadows(&device, commands[i], shadow_map.handle);
         commands_run(&device, commands[i]);
+        mark_frame(&device, "AmdFrameEnd");
     }
     buffer_finish(&shadow_map, &device);
     device_finish(&device);
