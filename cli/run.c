@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "spm/request.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -101,6 +102,7 @@ static bool settle_environment(void)
     struct settings settings;
     settings_init(&settings);
     settings_read_environment(&settings, environ);
+    spm_check_settings(&settings);
     ARRAY_FOR_EACH (mistake, &settings.mistakes)
         usage_error("run", "%s", mistake->reason);
     bool good = !settings.mistakes.count;
