@@ -46,5 +46,5 @@ set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE amd64)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # A 32-bit program brings the C library that the i386 layer needs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.31), libelf1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libxcb-xinput0, libxkbcommon0, libllvm19")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libxcb-xinput0, libxkbcommon0, libllvm22 | libllvm19")
 include(CPack)

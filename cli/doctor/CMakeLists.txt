@@ -11,4 +11,4 @@ add_library(doctor STATIC ${sources} ${shader_headers})
 target_include_directories(doctor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The loader is opened at run time: reading captures needs none, and its absence is something to report.
 target_compile_definitions(doctor PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(doctor PRIVATE amdgpu analysis rgp_writer Vulkan::Headers)
+target_link_libraries(doctor PRIVATE amdgpu analysis rgp_writer spm Vulkan::Headers)

@@ -7,6 +7,7 @@
 #include "common/x11.h"
 #include "common/xkb.h"
 #include "rgp/save.h"
+#include "spm/request.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -57,6 +58,7 @@ static bool check_settings(void)
     settings_init(&settings);
     settings_read_environment(&settings, environ);
     settings_find_file(&settings);
+    spm_check_settings(&settings);
     bool good = true;
     ARRAY_FOR_EACH (mistake, &settings.mistakes)
         good = finding(FINDING_PROBLEM, "settings", "correct or unset it", "%s", mistake->reason);
