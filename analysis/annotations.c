@@ -165,6 +165,8 @@ static bool read_event(struct annotator *annotator, const struct marker *marker)
     struct mark mark = {.clocks.begin = marker->time,
                         .key = key_of_event(marker),
                         .pipeline_hash = annotator->pipes[marker->pipe].bound_hash[is_compute]};
+    /* Device-generated commands bind pipelines that no marker names. */
+    mark.pipeline_hash = type == EVENT_UNKNOWN ? 0 : mark.pipeline_hash;
     return add_event(annotator, marker->pipe, event, mark);
 }
 

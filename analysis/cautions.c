@@ -51,7 +51,8 @@ static bool add_from_tokens(struct model *model, const struct flaws *flaws)
         had_memory &=
             model_caution(model, "Cut off", "waves whose start is not in the trace: %" PRIu64 "; they are left out",
                           flaws->ends_without_start);
-    if (flaws->unmatched_steps)
+    /* The simulator runs no shaders, and its note says as much. */
+    if (flaws->unmatched_steps && !model->is_simulated)
         had_memory &=
             model_caution(model, "Unmatched",
                           "%" PRIu64 " of %" PRIu64

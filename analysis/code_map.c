@@ -45,7 +45,7 @@ static bool starts_earlier(const struct model_shader *part, const struct model_s
 struct code_place code_of_wave(const struct code_map *map, const struct model *model, uint64_t address,
                                uint32_t pipeline, enum hardware_stage stage)
 {
-    if (!address && map->has_sole_kernel)
+    if (!address && stage == STAGE_CS && map->has_sole_kernel)
         return (struct code_place){0, 0};
     /* An address can be used again for other code, so the pipeline has the last word. */
     struct code_place place = code_at_address(map, model, address);

@@ -137,7 +137,7 @@ struct engine *engine_create(struct loader *loader, const struct rgp_stream *str
                            (times_steps ? STEP_TOKEN_KINDS | STEP_TIMING_TOKEN_KINDS : 0));
     wave_reader_init(&engine->wave_reader, generation, stream->desc.detailed_unit,
                      (struct wave_listener){engine, wave_started, wave_ended, times_steps ? wave_stepped : NULL});
-    if (!(tables & TABLES_THAT_NEED_MARKERS))
+    if (!loader->needs_markers)
         return engine;
 
     launch_order_init(&engine->order, generation);

@@ -12,7 +12,7 @@
 struct event_work {
     struct clock_span clocks; /* On the clock of the annotations. */
     uint32_t waves;
-    uint32_t pipeline; /* That of its waves' code, for an event that has no bind. */
+    uint32_t pipeline; /* That of its waves' code: a raw stream's binds name no code. */
 };
 
 struct engine {

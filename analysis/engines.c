@@ -41,8 +41,9 @@ static void add_counts(struct loader *loader, const struct engine *engine)
     flaws->starts_without_end += engine->wave_reader.starts_without_end;
 }
 
-static void add_event_work(struct model *model, const struct engine *engine)
+static void add_event_work(const struct loader *loader, const struct engine *engine)
 {
+    struct model *model = loader->model;
     for (size_t i = 0; engine->events && i < model->events.count; i++) {
         struct model_event *event = &model->events.items[i];
         const struct event_work *work = &engine->events[i];
@@ -51,7 +52,8 @@ static void add_event_work(struct model *model, const struct engine *engine)
         event->begin_clocks = event->waves ? MIN(event->begin_clocks, work->clocks.begin) : work->clocks.begin;
         event->end_clocks = MAX(event->end_clocks, work->clocks.end);
         event->waves += work->waves;
-        event->pipeline = event->pipeline == NO_INDEX ? work->pipeline : event->pipeline;
+        if (loader->input->code_files.count)
+            event->pipeline = work->pipeline;
     }
 }
 
@@ -81,7 +83,7 @@ static bool add_up(struct loader *loader, struct engine *const *engines, size_t 
         if (engines[i]->ran_out_of_memory || !take_waves(model, engines[i]))
             return false;
         add_counts(loader, engines[i]);
-        add_event_work(model, engines[i]);
+        add_event_work(loader, engines[i]);
         if (engines[i]->costs)
             cost_counter_add_to_model(engines[i]->costs, model, &loader->flaws);
         if (i && engines[i]->occupancy)

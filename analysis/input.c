@@ -124,13 +124,31 @@ static bool choose_chip(struct input *input, const char *typed, struct problem *
     return problem_advise(problem, "give --chip a name from gfx900 to gfx1201, or one such as navi31");
 }
 
+/* The header of a stream, which ROCm's tools write for GFX9 and the hardware after it, has a version. */
+static bool check_stream_header(const struct input *input, struct problem *problem)
+{
+    static const char *const families[] = {"GFX9", "GFX10", "GFX10", "GFX11", "GFX12"};
+    uint16_t first = 0;
+    if (input->mapped.size_bytes >= sizeof(first))
+        memcpy(&first, input->mapped.data, sizeof(first));
+    unsigned version = first >> 7 & 0x3f;
+    if ((first & 0x7f) != 0x11)
+        return true;
+    if (version >= ARRAY_LENGTH(families))
+        return problem_set(problem, "stream header at offset 0: tokens of version %u are not known", version);
+    const char *generation = gpu_generation_name(input->file.generation);
+    return strncmp(generation, families[version], strlen(families[version])) == 0 ||
+           problem_set(problem, "stream header at offset 0: it is from a %s chip, but %s is %s", families[version],
+                       input->isa, generation);
+}
+
 static bool read_raw(struct input *input, const struct raw_options *raw, struct problem *problem)
 {
     if (!raw->chip) {
         problem_set(problem, "file header at offset 0: not an .rgp file");
         return problem_advise(problem, "if it is a raw token stream, name its chip, as in --chip gfx1100");
     }
-    if (!choose_chip(input, raw->chip, problem))
+    if (!choose_chip(input, raw->chip, problem) || !check_stream_header(input, problem))
         return false;
     input->is_raw = true;
     memcpy(input->file.asic.name, input->isa, sizeof(input->isa));

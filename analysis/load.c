@@ -1,3 +1,4 @@
+#include "analysis/counters.h"
 #include "analysis/loader.h"
 #include "gpu/chip.h"
 
@@ -68,7 +69,10 @@ static bool load_tables(struct loader *loader)
     const struct input *input = loader->input;
     const unsigned tables = loader->request->tables;
     bool has_trace = input->file.streams.count && input->file.has_generation;
-    bool needs_markers = has_trace && (tables & TABLES_THAT_NEED_MARKERS);
+    /* GFX9's counters are tokens, on the trace's clock. */
+    unsigned timed_by_trace =
+        MODEL_EVENTS | MODEL_OCCUPANCY | MODEL_INSTRUCTIONS | (input->file.generation == GPU_GFX9 ? MODEL_COUNTERS : 0);
+    bool needs_markers = loader->needs_markers = has_trace && (tables & timed_by_trace);
     bool needs_waves = needs_markers || (has_trace && (tables & MODEL_WAVES));
     loader->total_bytes = needs_waves ? loader->model->totals.token_bytes : 0;
 
@@ -81,6 +85,9 @@ static bool load_tables(struct loader *loader)
     if ((needs_waves && !load_engines(loader)) || (needs_markers && !load_work_times(loader)))
         return false;
     if (!has_trace && (tables & MODEL_EVENTS) && !load_summary_labels(loader))
+        return false;
+    if ((tables & MODEL_COUNTERS) &&
+        !counters_load(loader->model, input, tables & MODEL_COUNTER_PARTS, loader->problem))
         return false;
     return load_cautions(loader);
 }

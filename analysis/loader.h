@@ -7,7 +7,6 @@
 
 #include <stdatomic.h>
 
-#define TABLES_THAT_NEED_MARKERS (MODEL_EVENTS | MODEL_OCCUPANCY | MODEL_INSTRUCTIONS)
 #define DEEPEST_LABEL 128
 
 struct clock_span {
@@ -49,6 +48,7 @@ struct loader {
     const struct input *input;
     const struct load_request *request;
     struct problem *problem;
+    bool needs_markers;
     struct annotations annotations;
     struct code_map code;
     ARRAY(struct path_node) path_nodes; /* One for each of the model's instructions. */

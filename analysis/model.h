@@ -16,6 +16,7 @@ enum model_table {
     MODEL_OCCUPANCY = 1 << 2,
     MODEL_INSTRUCTIONS = 1 << 3,
     MODEL_COUNTERS = 1 << 4,
+    MODEL_COUNTER_PARTS = 1 << 5, /* Adds to the counters the sums behind each ratio, and each instance. */
 };
 
 /* Both are NO_TIME where the work went untimed. */
@@ -94,6 +95,12 @@ struct model_shader {
     uint64_t code_bytes, vgprs, sgprs, lds_bytes, scratch_bytes, wave_size;
     uint32_t first_instruction, instruction_count; /* In the model's `instructions`. */
 };
+
+/* The code files of a raw stream do not tell them. */
+static inline bool shader_has_resources(const struct model_shader *shader)
+{
+    return shader->vgprs || shader->sgprs || shader->wave_size;
+}
 
 /* The costs are shader clocks, added up over the waves of the detailed units. */
 struct model_instruction {

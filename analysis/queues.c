@@ -56,11 +56,16 @@ uint32_t frame_of_number(const struct model *model, uint64_t number)
     return after && model->frames.items[after - 1].number == number ? after - 1 : NO_INDEX;
 }
 
+/* RADV numbers only its command buffers, and leaves 0 in its other events. */
+static bool names_frame(const struct rgp_queue_event *event)
+{
+    return event->frame || event->type == QUEUE_EVENT_COMMAND_BUFFER;
+}
+
 static bool list_frames(struct model *model, const struct rgp_file *file)
 {
     ARRAY_FOR_EACH (event, &file->queue_events)
-        if ((event == file->queue_events.items || event->frame != event[-1].frame) &&
-            !ARRAY_PUSH(&model->frames, (struct model_frame){event->frame, UNTIMED}))
+        if (names_frame(event) && !ARRAY_PUSH(&model->frames, (struct model_frame){event->frame, UNTIMED}))
             return false;
     ARRAY_SORT_UNIQUE(&model->frames, by_number);
     return model->frames.count || ARRAY_PUSH(&model->frames, (struct model_frame){0, UNTIMED});
@@ -68,10 +73,11 @@ static bool list_frames(struct model *model, const struct rgp_file *file)
 
 static bool add_item(struct model *model, const struct rgp_queue_event *event)
 {
+    uint32_t last_frame = model->queue_items.count ? model->queue_items.items[model->queue_items.count - 1].frame : 0;
     struct model_queue_item item = {
         .type = event->type,
         .queue = event->queue,
-        .frame = frame_of_number(model, event->frame),
+        .frame = names_frame(event) ? frame_of_number(model, event->frame) : last_frame,
         .command_buffer_id = event->command_buffer_id,
         .index_in_submit = event->index_in_submit,
         .cpu_ns = event->cpu_ns ? model_time_of_cpu(model, event->cpu_ns) : NO_TIME,

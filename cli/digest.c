@@ -1,139 +1,137 @@
 #include "cli/digest.h"
 
-#include "common/clock.h"
-#include "common/text.h"
+#include "views/name_tree.h"
+#include "views/span_set.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
-static void add_up_queues(struct digest *digest, const struct rgp_file *file)
+/* The rows with the greatest costs so far, in that order. */
+struct ranking {
+    struct ranked {
+        int64_t cost;
+        uint64_t row, count;
+    } places[DIGEST_ROWS + 1];
+    size_t count;
+};
+
+static void rank(struct ranking *ranking, struct ranked entry)
 {
-    uint64_t first = UINT64_MAX, last = 0;
-    ARRAY_FOR_EACH (event, &file->queue_events) {
-        struct queue_digest *queue = &digest->queues[event->queue];
-        queue->counts[event->type]++;
-        uint64_t begin = event->gpu_ticks[0], end = event->gpu_ticks[1] > begin ? event->gpu_ticks[1] : begin;
-        if (!begin)
-            continue;
-        /* A queue's command buffers overlap, and the overlap counts once. */
-        uint64_t from = begin > queue->busy_until ? begin : queue->busy_until;
-        queue->busy_ticks += end > from ? end - from : 0;
-        queue->busy_until = end > begin && end > queue->busy_until ? end : queue->busy_until;
-        first = begin < first ? begin : first;
-        last = end > last ? end : last;
+    size_t place = ranking->count;
+    for (; place && ranking->places[place - 1].cost < entry.cost; place--)
+        ranking->places[place] = ranking->places[place - 1];
+    ranking->places[place] = entry;
+    ranking->count = MIN(ranking->count + 1, DIGEST_ROWS);
+}
+
+static bool rank_labels(struct digest *digest, const struct model *model)
+{
+    struct name_tree tree = {0};
+    struct span_set set = {0};
+    uint32_t *nodes = name_tree_add_labels(&tree, NO_INDEX, model);
+    for (size_t i = 0; nodes && i < model->labels.count; i++)
+        span_set_add(&set, nodes[i], model->labels.items[i].gpu, i);
+    bool had_memory = nodes && span_set_sort(&set);
+
+    struct ranking ranking = {0};
+    for (size_t position = 0; had_memory && position < set.spans.count;) {
+        size_t first = position;
+        int64_t busy_ns = span_set_next_busy_ns(&set, &position);
+        rank(&ranking, (struct ranked){busy_ns, set.spans.items[first].group, position - first});
     }
-    digest->gpu_ticks = last > first ? last - first : 0;
-}
-
-static int by_hash(const void *a, const void *b)
-{
-    return compare_numbers(((const struct pipeline_digest *)a)->hash, ((const struct pipeline_digest *)b)->hash);
-}
-
-static int by_events(const void *first, const void *second)
-{
-    const struct pipeline_digest *a = first, *b = second;
-    return a->events != b->events ? compare_numbers(b->events, a->events) : by_hash(a, b);
-}
-
-static struct pipeline_digest *find_pipeline(const struct digest *digest, uint64_t hash)
-{
-    struct pipeline_digest key = {.hash = hash};
-    return digest->pipelines.count
-               ? bsearch(&key, digest->pipelines.items, digest->pipelines.count, sizeof(key), by_hash)
-               : NULL;
-}
-
-/* A pipeline that was loaded in two layouts has each shader twice. */
-static bool add_shader(struct pipeline_digest *pipeline, const struct rgp_shader *shader)
-{
-    ARRAY_FOR_EACH (known, &pipeline->shaders)
-        if (strcmp((*known)->hardware_stage, shader->hardware_stage) == 0 && (*known)->size_bytes == shader->size_bytes)
-            return true;
-    return ARRAY_PUSH(&pipeline->shaders, shader);
-}
-
-static bool list_pipelines(struct digest *digest, const struct rgp_file *file)
-{
-    ARRAY_FOR_EACH (correlation, &file->correlations) {
-        struct pipeline_digest pipeline = {.hash = correlation->api_hash};
-        memcpy(pipeline.name, correlation->name, sizeof(pipeline.name) - 1);
-        text_make_printable(pipeline.name);
-        if (!ARRAY_PUSH(&digest->pipelines, pipeline))
-            return false;
+    for (const struct ranked *place = ranking.places; place < ranking.places + ranking.count; place++) {
+        char *path = name_tree_path(&tree, NO_INDEX, place->row);
+        digest->labels[digest->label_count++] = (struct label_total){path, place->count, place->cost};
+        had_memory &= path != NULL;
     }
-    ARRAY_SORT_UNIQUE(&digest->pipelines, by_hash);
-
-    ARRAY_FOR_EACH (correlation, &file->correlations)
-        ARRAY_FOR_EACH (shader, &rgp_find_code_object(file, correlation->code_object_hash[0])->shaders)
-            if (!add_shader(find_pipeline(digest, correlation->api_hash), shader))
-                return false;
-    return true;
+    free(nodes);
+    span_set_finish(&set);
+    name_tree_finish(&tree);
+    return had_memory;
 }
 
-static void add_marker(struct digest *digest, const struct marker *marker, struct pipeline_digest *bound[2])
+static void rank_events(struct digest *digest, const struct model *model)
 {
-    if (marker->type == MARKER_COMMAND_BUFFER_START) {
-        digest->markers.command_buffers++;
-        bound[0] = bound[1] = NULL;
-    } else if (marker->type == MARKER_BIND_PIPELINE) {
-        digest->markers.binds++;
-        bound[FIELD_OF(MARKER_BIND_COMPUTE, marker->words[0])] = find_pipeline(digest, marker_bound_hash(marker));
-    } else if (marker->type == MARKER_USER_EVENT) {
-        digest->markers.labels += FIELD_OF(MARKER_USER_EVENT_TYPE, marker->words[0]) != USER_EVENT_POP;
-    } else if (marker->type == MARKER_BARRIER_START) {
-        digest->markers.barriers++;
-    } else if (marker->type == MARKER_EVENT) {
-        uint32_t type = FIELD_OF(MARKER_EVENT_TYPE, marker->words[0]);
-        digest->markers.events++;
-        digest->markers.events_by_type[type < DIGEST_EVENT_TYPES ? type : DIGEST_EVENT_TYPES - 1]++;
-        if (bound[marker_event_is_compute(marker)])
-            bound[marker_event_is_compute(marker)]->events++;
-    }
+    struct ranking ranking = {0};
+    for (size_t i = 0; i < model->events.count; i++)
+        if (model->events.items[i].waves)
+            rank(&ranking, (struct ranked){.cost = span_ns(model->events.items[i].gpu), .row = i});
+    for (; digest->event_count < ranking.count; digest->event_count++)
+        digest->events[digest->event_count] = &model->events.items[ranking.places[digest->event_count].row];
 }
 
-/* Every engine gets every marker, so they are taken from one. */
-static void add_up_stream(struct digest *digest, enum gpu_generation generation, const struct rgp_stream *stream)
+static int by_cost(const void *first, const void *second)
 {
-    struct token_reader tokens;
-    token_reader_init(&tokens, generation, stream->tokens, stream->size_bytes);
-    tokens.wanted_kinds =
-        digest->markers.events || digest->markers.command_buffers ? 0 : TOKEN_KIND_BIT(TOKEN_USERDATA);
-    struct marker_reader markers = {0};
-    struct pipeline_digest *bound[TOKEN_PIPES][2] = {{NULL}};
-    struct marker marker;
-    for (struct token token; token_reader_next(&tokens, &token);)
-        if (marker_reader_feed(&markers, &token, &marker))
-            add_marker(digest, &marker, bound[marker.pipe]);
-    digest->waves += tokens.counts[TOKEN_WAVE_START];
-    digest->lost_tokens += tokens.counts[TOKEN_LOST];
+    const struct model_pipeline *a = *(const struct model_pipeline *const *)first;
+    const struct model_pipeline *b = *(const struct model_pipeline *const *)second;
+    return compare_numbers(b->busy_ns, a->busy_ns) ?: compare_numbers(b->events, a->events) ?: compare_numbers(a->hash, b->hash);
 }
 
-bool digest_init(struct digest *digest, const struct rgp_file *file)
+static bool rank_pipelines(struct digest *digest, const struct model *model)
 {
-    *digest = (struct digest){.queues = calloc(file->queues.count + 1, sizeof(struct queue_digest))};
-    if (!digest->queues || !list_pipelines(digest, file))
+    digest->pipelines = calloc(model->pipelines.count + 1, sizeof(const struct model_pipeline *));
+    if (!digest->pipelines)
         return false;
-    add_up_queues(digest, file);
-    ARRAY_FOR_EACH (stream, &file->streams) {
-        digest->token_bytes += stream->size_bytes;
-        if (file->has_generation)
-            add_up_stream(digest, file->generation, stream);
-    }
-    ARRAY_SORT_UNIQUE(&digest->pipelines, by_events);
+    for (size_t i = 0; i < model->pipelines.count; i++)
+        digest->pipelines[i] = &model->pipelines.items[i];
+    qsort(digest->pipelines, model->pipelines.count, sizeof(const struct model_pipeline *), by_cost);
     return true;
+}
+
+/* Between events where the trace has waves, and otherwise between command buffers. */
+static bool find_gaps(struct idle_time *idle, const struct model *model)
+{
+    struct span_set set = {0};
+    for (size_t i = 0; i < model->events.count; i++)
+        if (model->events.items[i].waves)
+            span_set_add(&set, 0, model->events.items[i].gpu, i);
+    bool has_waves = set.spans.count;
+    ARRAY_FOR_EACH (item, &model->queue_items)
+        if (!has_waves && item->type == QUEUE_EVENT_COMMAND_BUFFER)
+            span_set_add(&set, 0, item->gpu, NO_INDEX);
+    bool had_memory = span_set_sort(&set);
+
+    int64_t busy_until_ns = INT64_MAX;
+    ARRAY_FOR_EACH (work, &set.spans) {
+        struct span gap = {busy_until_ns, work->span.begin_ns};
+        busy_until_ns = work == set.spans.items ? work->span.end_ns : MAX(busy_until_ns, work->span.end_ns);
+        if (gap.end_ns <= gap.begin_ns)
+            continue;
+        idle->gaps++;
+        idle->total_ns += span_ns(gap);
+        if (span_ns(gap) > span_ns(idle->longest)) {
+            idle->longest = gap;
+            idle->next_event = work->row;
+        }
+    }
+    span_set_finish(&set);
+    return had_memory;
+}
+
+static bool add_up_barriers(struct digest *digest, const struct model *model)
+{
+    struct span_set set = {0};
+    ARRAY_FOR_EACH (event, &model->events)
+        if (event->kind == EVENT_KIND_BARRIER)
+            span_set_add(&set, 0, event->gpu, 0);
+    bool had_memory = span_set_sort(&set);
+    if (had_memory && set.spans.count)
+        digest->barrier_ns = span_set_next_busy_ns(&set, &(size_t){0});
+    span_set_finish(&set);
+    return had_memory;
+}
+
+bool digest_init(struct digest *digest, const struct model *model)
+{
+    *digest = (struct digest){0};
+    rank_events(digest, model);
+    return rank_labels(digest, model) && rank_pipelines(digest, model) && find_gaps(&digest->idle, model) &&
+           add_up_barriers(digest, model);
 }
 
 void digest_finish(struct digest *digest)
 {
-    ARRAY_FOR_EACH (pipeline, &digest->pipelines)
-        free(pipeline->shaders.items);
-    free(digest->pipelines.items);
-    free(digest->queues);
-}
-
-uint64_t digest_nanoseconds(const struct rgp_file *file, uint64_t gpu_ticks)
-{
-    double ns = file->asic.timestamp_hz ? (double)gpu_ticks * NS_PER_SECOND / (double)file->asic.timestamp_hz : 0;
-    return ns < 0x1p64 ? (uint64_t)ns : UINT64_MAX;
+    for (size_t i = 0; i < digest->label_count; i++)
+        free(digest->labels[i].path);
+    free(digest->pipelines);
 }

@@ -1,39 +1,34 @@
-/* What a capture holds, added up for `sqtt info`. */
+/* What stands out in a capture, for `sqtt info`. */
 #pragma once
 
-#include "common/capture.h"
-#include "decode/markers.h"
-#include "rgp/reader.h"
+#include "analysis/model.h"
 
-#define DIGEST_EVENT_TYPES 64 /* The last stands for all higher ones. */
+#define DIGEST_ROWS 10
 
-struct queue_digest {
-    uint64_t counts[QUEUE_EVENT_TYPE_COUNT];
-    uint64_t busy_ticks, busy_until;
+/* The labels that have the same name and the same parents. */
+struct label_total {
+    char *path;
+    uint64_t count;
+    int64_t busy_ns;
 };
 
-struct pipeline_digest {
-    uint64_t hash;
-    char name[PIPELINE_NAME_BYTES];
-    uint64_t events;
-    ARRAY(const struct rgp_shader *) shaders;
-};
-
-struct marker_digest {
-    uint64_t command_buffers, binds, events, labels, barriers;
-    uint64_t events_by_type[DIGEST_EVENT_TYPES];
+/* The time between the first and the last work in which none ran. */
+struct idle_time {
+    uint64_t gaps;
+    int64_t total_ns;
+    struct span longest;
+    uint32_t next_event; /* After the longest gap. NO_INDEX if the gaps are between command buffers. */
 };
 
 struct digest {
-    uint64_t gpu_ticks; /* From the first GPU timestamp to the last. */
-    struct queue_digest *queues;
-    uint64_t token_bytes, waves, lost_tokens;
-    struct marker_digest markers;
-    ARRAY(struct pipeline_digest) pipelines; /* Those with the most events first. */
+    struct label_total labels[DIGEST_ROWS]; /* These two have the costliest, in that order. */
+    const struct model_event *events[DIGEST_ROWS];
+    size_t label_count, event_count;
+    const struct model_pipeline **pipelines; /* All of them, the costliest first. */
+    struct idle_time idle;
+    int64_t barrier_ns;
 };
 
-/* False when memory runs out. Call digest_finish either way. The digest points into the file. */
-bool digest_init(struct digest *digest, const struct rgp_file *file);
+/* False when memory runs out. Call digest_finish either way. The digest points into the model. */
+bool digest_init(struct digest *digest, const struct model *model);
 void digest_finish(struct digest *digest);
-
-uint64_t digest_nanoseconds(const struct rgp_file *file, uint64_t gpu_ticks);

@@ -117,9 +117,8 @@ static void write_pipeline(struct dump_writer *writer, const struct model *model
     dump_number(writer, shader->code_bytes);
     const uint64_t cells[] = {shader->vgprs, shader->sgprs, shader->lds_bytes, shader->scratch_bytes,
                               shader->wave_size};
-    bool is_known = shader->vgprs || shader->sgprs || shader->wave_size;
     for (size_t i = 0; i < ARRAY_LENGTH(cells); i++) {
-        if (is_known)
+        if (shader_has_resources(shader))
             dump_number(writer, cells[i]);
         else
             dump_nothing(writer);
@@ -181,6 +180,7 @@ const struct dump_table dump_tables[] = {
     {"instructions", "each shader's instructions, with their cost; needs LLVM",
      "code_object,address,instruction,hits,latency,stall,idle,hardware_stage,pipeline,pipeline_name",
      MODEL_INSTRUCTIONS, write_instructions},
-    {"counters", "each sample of each counter", "counter,unit,time_ns,value", MODEL_COUNTERS, write_counters},
+    {"counters", "each sample of each counter", "counter,unit,time_ns,value", MODEL_COUNTERS | MODEL_COUNTER_PARTS,
+     write_counters},
     {0},
 };

@@ -1,43 +1,53 @@
 #include "cli/info.h"
 
 #include "cli/commands.h"
+#include "cli/load.h"
 #include "common/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool print_info(const char *path, const struct input *input, bool as_json)
+static bool print_model(const struct input *input, const struct model *model, bool as_json)
 {
     struct digest digest;
-    bool printed = digest_init(&digest, &input->file);
+    bool printed = digest_init(&digest, model);
     if (printed && as_json)
-        printed = info_print_json(path, input, &digest);
+        printed = info_print_json(input, model, &digest);
     else if (printed)
-        info_print_text(path, input, &digest);
+        info_print_text(input, model, &digest);
     if (!printed)
-        log_line(LOG_ERROR, "%s: out of memory", path);
+        log_line(LOG_ERROR, "%s: out of memory", model->path);
     digest_finish(&digest);
     return printed;
 }
 
 int command_info(int argc, char **argv)
 {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, {0}};
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, RAW_OPTIONS, {0}};
+    struct raw_options raw = {0};
     bool as_json = false;
-    for (int option; (option = next_option(argc, argv, options, false)) != -1; as_json = true) {
-        if (option == '?')
-            return EXIT_USAGE;
+    for (int option; (option = next_option(argc, argv, options, false)) != -1;) {
         if (option == 'h') {
-            puts("Usage: sqtt info FILE [--json]\n\n"
-                 "Shows an .rgp file on one screen: its device, queues, trace, markers and pipelines.");
+            fputs("Usage: sqtt info FILE [--json] [--chip CHIP] [--code FILE.elf]...\n\n"
+                  "Shows an .rgp file or a raw token stream on one screen: its GPU time, what cost most, and any\n"
+                  "reason to distrust it.\n\n"
+                  "  --json           the same for scripts, with every pipeline and the summary\n" RAW_OPTIONS_HELP,
+                  stdout);
             return EXIT_SUCCESS;
         }
+        as_json |= option == 'j';
+        if (option != 'j' && !take_raw_option(&raw, option))
+            return EXIT_USAGE;
     }
     if (argc - optind != 1)
         return usage_error(argv[0], "expected one file, and got %d", argc - optind);
 
     struct input input;
-    bool printed = open_input(&input, argv[optind], NULL) && print_info(argv[optind], &input, as_json);
+    struct model model = {0};
+    bool printed = open_input(&input, argv[optind], &raw) &&
+                   load_input(&model, &input, MODEL_EVENTS | MODEL_COUNTERS) && print_model(&input, &model, as_json);
+    model_finish(&model);
     input_finish(&input);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,10 +1,10 @@
 /* The two forms of `sqtt info`. */
 #pragma once
 
+#include "analysis/input.h"
 #include "cli/digest.h"
-#include "cli/load.h"
 
-void info_print_text(const char *path, const struct input *input, const struct digest *digest);
+void info_print_text(const struct input *input, const struct model *model, const struct digest *digest);
 
 /* False when memory runs out. */
-bool info_print_json(const char *path, const struct input *input, const struct digest *digest);
+bool info_print_json(const struct input *input, const struct model *model, const struct digest *digest);

@@ -1,42 +1,38 @@
 #include "cli/progress.h"
 
-#include "common/clock.h"
 #include "common/text.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define QUIET_NS (200 * NS_PER_MS)
+#define LEAST_BYTES (UINT64_C(32) << 20)
 #define LONGEST_SUBJECT 56 /* A line that wrapped could not be written over. */
 
 static const char *current_subject;
-static uint64_t next_ns;
-static bool is_shown;
+static int shown_percent = -1;
 
 void progress_begin(const char *subject)
 {
     current_subject = isatty(STDERR_FILENO) ? subject : NULL;
-    next_ns = clock_now_ns() + QUIET_NS;
 }
 
-void progress_show(uint64_t done, uint64_t total)
+void progress_show(uint64_t done_bytes, uint64_t total_bytes)
 {
-    if (!current_subject || !total || clock_now_ns() < next_ns)
+    if (!current_subject || total_bytes < LEAST_BYTES || (int)(100 * done_bytes / total_bytes) <= shown_percent)
         return;
-    next_ns = clock_now_ns() + QUIET_NS;
+    shown_percent = (int)(100 * done_bytes / total_bytes);
     size_t length = strlen(current_subject);
     char subject[LONGEST_SUBJECT + 1];
     snprintf(subject, sizeof(subject), "%s",
              current_subject + (length > LONGEST_SUBJECT ? length - LONGEST_SUBJECT : 0));
-    fprintf(stderr, "\rsqtt: %s: %3.0f%%", text_make_printable(subject), 100.0 * (double)done / (double)total);
-    is_shown = true;
+    fprintf(stderr, "\rsqtt: %s: %d%%", text_make_printable(subject), shown_percent);
 }
 
 void progress_end(void)
 {
-    if (is_shown)
+    if (shown_percent >= 0)
         fputs("\r\033[K", stderr);
-    is_shown = false;
+    shown_percent = -1;
     current_subject = NULL;
 }

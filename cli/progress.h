@@ -6,8 +6,8 @@
 /* `subject` must last until progress_end. */
 void progress_begin(const char *subject);
 
-/* Cheap to call often: it shows nothing at first, and then a few times a second. */
-void progress_show(uint64_t done, uint64_t total);
+/* Shows nothing for work that is too small to keep anyone waiting. */
+void progress_show(uint64_t done_bytes, uint64_t total_bytes);
 
 /* Wipes the line. */
 void progress_end(void);

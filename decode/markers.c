@@ -105,6 +105,8 @@ const char *marker_event_name(uint32_t event_type)
         "DrawMeshTasksIndirectCount",
         "DrawMeshTasksIndirect",
     };
+    if (event_type == EVENT_UNKNOWN)
+        return "Generated";
     return event_type < sizeof(names) / sizeof(names[0]) && names[event_type] ? names[event_type] : "Other";
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MOST_STAGES 16
+
 struct object_file {
     Elf *elf;
     const uint8_t *image;
@@ -85,6 +87,8 @@ static const char *read_pipeline(struct rgp_code_object *object, const struct ob
     const msgpack_object *stages = member(pipeline, ".hardware_stages"), *api_stages = member(pipeline, ".shaders");
     if (!hash || !map_size(stages))
         return "its metadata has no pipeline";
+    if (map_size(stages) > MOST_STAGES || map_size(api_stages) > MOST_STAGES)
+        return "its metadata has more stages than any pipeline";
     object->hash = number(hash);
 
     for (uint32_t i = 0; i < map_size(stages); i++) {
@@ -111,6 +115,38 @@ static const char *read_pipeline(struct rgp_code_object *object, const struct ob
     return NULL;
 }
 
+static uint64_t big_endian(const uint8_t *bytes, size_t size_bytes)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < size_bytes; i++)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+/* msgpack-c allocates for whatever count an array or a map gives, before it has read one item. */
+static bool counts_fit(const uint8_t *bytes, uint64_t size_bytes)
+{
+    /* For the types from 0xc0 to 0xdf: the bytes of the length or count, and those that always follow. */
+    static const uint8_t length_bytes[32] = {[4] = 1, 2, 4, 1, 2, 4, [25] = 1, 2, 4, 2, 4, 2, 4};
+    static const uint8_t fixed_bytes[32] = {[7] = 1, 1, 1, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 3, 5, 9, 17};
+    uint64_t at = 0, awaited = 1;
+    for (; awaited && at + awaited <= size_bytes; awaited--) {
+        unsigned type = bytes[at++];
+        if (type >= 0x80 && type < 0xa0) {
+            awaited += (type & 0xf) << (type < 0x90);
+        } else if (type >= 0xa0 && type < 0xc0) {
+            at += type & 0x1f;
+        } else if (type >= 0xc0 && type < 0xe0) {
+            if (at + length_bytes[type & 0x1f] > size_bytes)
+                return false;
+            uint64_t length = big_endian(bytes + at, length_bytes[type & 0x1f]);
+            at += length_bytes[type & 0x1f] + fixed_bytes[type & 0x1f] + (type < 0xdc ? length : 0);
+            awaited += type < 0xdc ? 0 : length << (type >= 0xde);
+        }
+    }
+    return !awaited;
+}
+
 static const char *read_metadata(struct rgp_code_object *object, const struct object_file *file)
 {
     GElf_Shdr section;
@@ -123,7 +159,9 @@ static const char *read_metadata(struct rgp_code_object *object, const struct ob
     msgpack_unpacked metadata;
     msgpack_unpacked_init(&metadata);
     const char *fault = "its metadata is not MessagePack";
-    if (msgpack_unpack_next(&metadata, (char *)notes->d_buf + body_offset, note.n_descsz, NULL) > 0)
+    const char *body = (const char *)notes->d_buf + body_offset;
+    if (counts_fit((const uint8_t *)body, note.n_descsz) &&
+        msgpack_unpack_next(&metadata, body, note.n_descsz, NULL) > 0)
         fault = read_pipeline(object, file, first(member(&metadata.data, "amdpal.pipelines")));
     msgpack_unpacked_destroy(&metadata);
     return fault;

@@ -123,7 +123,7 @@ TEST_F(Sqtt, UsageErrorsAreOneLine)
         {{"pm4"}, "--chip is missing"},
         {{"pm4", "--chip"}, "needs a value"},
         {{"pm4", "--chip", "navi211"}, "nearest: NAVI21"},
-        {{"pm4", "--chip", "navi31", "--buffer-mib", "512"}, "at most 511 MiB"},
+        {{"pm4", "--chip", "navi31", "--buffer-mib", "512"}, "the trace buffers are too large"},
     };
     for (const auto &[arguments, words] : cases) {
         Outcome outcome = sqtt(arguments);
