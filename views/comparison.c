@@ -184,10 +184,14 @@ static enum verdict judge_row(struct comparison_row *row, double threshold, doub
         least_ns = fmin(least_ns, LEAST_MEASURED_CHANGE_NS);
     row->noise_ns = fmax(measured_ns, least_ns);
 
-    double change_ns = row_change_ns(row), allowed_ns = before.median * threshold;
-    if (fabs(change_ns) > fmax(allowed_ns + measured_ns, fmax(allowed_ns, least_ns)))
+    /* Other work on the machine can slow most of a run's frames, but tends to spare a few. A real change does not. */
+    double change_ns = row_change_ns(row), allowed_ns = before.median * threshold, sign = change_ns > 0 ? 1 : -1;
+    bool is_large = fabs(change_ns) > fmax(allowed_ns, least_ns);
+    bool is_sure =
+        fabs(change_ns) > allowed_ns + measured_ns && sign * (after.low - before.low) > before.low * threshold;
+    if (is_large && is_sure)
         return change_ns > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
-    return threshold > 0 && change_ns > fmax(allowed_ns, least_ns) ? VERDICT_UNSURE : VERDICT_SAME;
+    return is_large && change_ns > 0 && threshold > 0 ? VERDICT_UNSURE : VERDICT_SAME;
 }
 
 static int by_kind_and_change(const void *first, const void *second)

@@ -101,6 +101,13 @@ void comparison_print_text(FILE *out, const struct comparison *comparison, bool 
     print_conclusion(out, comparison);
 }
 
+static void add_json_percent(struct json_builder *json, json_object *parent, const char *key, double percent)
+{
+    char text[32];
+    snprintf(text, sizeof(text), "%.6g", percent);
+    json_add(json, parent, key, json_object_new_double_s(percent, text));
+}
+
 static void add_json_row(struct json_builder *json, json_object *rows, const struct comparison_row *row)
 {
     json_object *object = json_add_object(json, rows, NULL);
@@ -116,7 +123,7 @@ static void add_json_row(struct json_builder *json, json_object *rows, const str
         json_add_number(json, times, "spread_ns", llround(row->times_ns[side].spread));
     }
     if (row_is_on_both_sides(row)) {
-        json_add(json, object, "change_percent", json_object_new_double(change_percent(row)));
+        add_json_percent(json, object, "change_percent", change_percent(row));
         json_add_number(json, object, "noise_ns", llround(row->noise_ns));
     }
 }
@@ -131,7 +138,7 @@ bool comparison_print_json(FILE *out, const struct comparison *comparison)
         json_add_number(&json, side, "captures", comparison->sides[i].captures);
         json_add_number(&json, side, "frames", comparison->sides[i].frames);
     }
-    json_add(&json, json.root, "threshold_percent", json_object_new_double(100 * comparison->threshold));
+    add_json_percent(&json, json.root, "threshold_percent", 100 * comparison->threshold);
     json_add_flag(&json, json.root, "simulated", comparison->is_simulated);
     json_add_flag(&json, json.root, "noise_measured", comparison->noise_is_measured);
     if (problem_is_set(&comparison->obstacle))

@@ -88,7 +88,7 @@ static void put_index(struct page *page, uint32_t index)
 static void put_real(struct page *page, double number)
 {
     put_comma(page);
-    fprintf(page->out, "%.9g", isfinite(number) ? number : 0);
+    fprintf(page->out, "%.15g", isfinite(number) ? number : 0);
 }
 
 /* Plots need no more digits, and have most of the numbers. */
@@ -176,6 +176,7 @@ static void put_overview(struct page *page)
     MEMBER(page, "waves", put_integer, model->totals.waves);
     open_value(page, "cautions", '{');
     COLUMN(page, "heading", &model->cautions, put_string, row->heading);
+    COLUMN(page, "isNote", &model->cautions, put_integer, strcmp(row->heading, CAUTION_NOTE) == 0);
     COLUMN(page, "text", &model->cautions, put_string, row->text);
     close_value(page, '}');
 }
@@ -334,6 +335,7 @@ static void put_occupancy(struct page *page)
     open_value(page, "occupancy", '{');
     MEMBER(page, "begin", put_real, occupancy->begin_ns);
     MEMBER(page, "step", put_real, occupancy->step_ns);
+    MEMBER(page, "slots", put_integer, occupancy->wave_slots);
     open_value(page, "stages", '[');
     for (unsigned stage = 0; stage < STAGE_COUNT; stage++) {
         if (!stage_has_waves(page->model, stage))

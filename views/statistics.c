@@ -31,7 +31,8 @@ struct estimate estimate_of(double *values, size_t count)
         sum += offset;
         squares += offset * offset;
     }
-    return (struct estimate){count, median, count > 1 ? sqrt(fmax(squares - sum * sum / count, 0) / (count - 1)) : 0};
+    double variance = count > 1 ? fmax(squares - sum * sum / count, 0) / (count - 1) : 0;
+    return (struct estimate){count, median, low, sqrt(variance)};
 }
 
 /* Student's t that is exceeded with a chance of 0.001. The series is within 1% of it beyond the table. */

@@ -6,6 +6,7 @@
 struct estimate {
     size_t samples;
     double median;
+    double low;    /* The least, but for the lowest fifth. */
     double spread; /* The standard deviation, once the highest and the lowest fifth are pulled in to the rest. */
 };
 

@@ -1,6 +1,6 @@
 /* The capture, as page.c writes it: each table is an object of columns, and -1 stands for no time or no row. */
 /* exported capture, rowsOf, largest, firstAbove, duration, nameOf, pathOf, isWithinPath, meanOver, shadersOf,
-   instructionsOf, shaderLatency, gpuTime */
+   instructionsOf, shaderLatency, gpuTime, workingFrames */
 
 const capture = JSON.parse(document.getElementById('capture').textContent);
 
@@ -8,6 +8,7 @@ const rowsOf = (column, first = 0, count = column.length) => Array.from({length:
 const largest = values => values.reduce((a, b) => Math.max(a, b), 0);
 const duration = (table, row) => table.begin[row] < 0 ? -1 : table.end[row] - table.begin[row];
 const gpuTime = Math.max(capture.gpuEnd - capture.gpuBegin, 0);
+const workingFrames = rowsOf(capture.frames.number).filter(row => duration(capture.frames, row) > 0);
 
 /* The first place in ascending values that holds more than the limit. */
 function firstAbove(values, limit) {

@@ -1,7 +1,7 @@
 /* The facts about a row, for its tooltip and for the panel beside the table. */
 /* global capture, duration, gpuTime, nameOf, pathOf, shadersOf, instructionsOf, shaderLatency, meanOver, byId, element,
    button, swatch, facts, stageColour, instructionClass, formatCount, formatTime, formatMoment, formatShare,
-   formatValue, formatBytes, timeline, selection, listing, select, openShader, listEvents */
+   formatValue, formatBytes, timeline, selection, listing, select, openShader, listEvents, instructionLink */
 /* exported describe, showDetails */
 
 function spanFacts(kind, row) {
@@ -53,16 +53,20 @@ function describe(kind, row) {
 
 const section = (title, pairs) => pairs.some(([, value]) => value) ? [element('h3', {}, title), facts(pairs)] : [];
 
+/* A sample that is longer than the span would mostly tell of its neighbours. */
 function meansDuring({begin, end}) {
+    const meanOf = series => end - begin >= series.ends[0] - series.begin ? meanOver(series, begin, end) : NaN;
+    const {stages, slots} = capture.occupancy, waves = stages.map(meanOf), total = waves.reduce((a, b) => a + b, 0);
     return [
-        ...section('Mean waves on the whole GPU', capture.occupancy.stages.map(stage => [
-            [swatch(stageColour(stage.stage)), stage.name], formatValue(meanOver(stage, begin, end) || NaN)])),
+        ...section('Mean waves on the whole GPU', [
+            ...stages.map(({stage, name}, i) => [[swatch(stageColour(stage)), name], formatValue(waves[i] || NaN)]),
+            ['Slots in use', total && formatShare(total, slots)]]),
         ...section('Mean of the counters\' samples', capture.counters.map(
-            counter => [counter.name, formatValue(meanOver(counter, begin, end), counter.unit)])),
+            counter => [counter.name, formatValue(meanOf(counter), counter.unit)])),
     ];
 }
 
-function latencyByClass(shader) {
+function shaderCosts(shader) {
     const sums = new Map();
     for (const row of instructionsOf(shader)) {
         const {title} = instructionClass(row);
@@ -71,8 +75,13 @@ function latencyByClass(shader) {
     if (sums.size && !shaderLatency[shader])
         return [element('h3', {}, 'No instruction timing'), element('p', {className: 'muted'},
             'It needs DETAIL=instructions, and a wave of this shader on the unit that is traced in detail.')];
-    return section('Latency by kind', [...sums].sort((a, b) => b[1] - a[1]).map(
-        ([title, sum]) => [title, sum && formatShare(sum, shaderLatency[shader])]));
+    const {latency, text} = capture.instructions, share = sum => sum && formatShare(sum, shaderLatency[shader]);
+    const costliest = instructionsOf(shader).sort((a, b) => latency[b] - latency[a]).slice(0, 5);
+    return [
+        ...section('Latency by kind', [...sums].sort((a, b) => b[1] - a[1]).map(([title, sum]) => [title, share(sum)])),
+        ...section('Costliest instructions', costliest.map(
+            row => [[instructionLink(row), ' ', capture.texts[text[row]].split(' ')[0]], share(latency[row])])),
+    ];
 }
 
 function actions({kind, row, span, hasEvent}) {
@@ -108,5 +117,5 @@ function showDetails() {
     const isOneSpan = span && (kind !== 'paths' || capture.paths.count[row] === 1);
     byId('details').replaceChildren(element('h2', {}, title), ...actions(selection), facts(pairs),
                                     ...isOneSpan ? meansDuring(span) : [],
-                                    ...kind === 'shaders' ? latencyByClass(row) : []);
+                                    ...kind === 'shaders' ? shaderCosts(row) : []);
 }

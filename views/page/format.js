@@ -94,7 +94,7 @@ function colourOf(kind, row) {
 }
 
 const INSTRUCTION_CLASSES = [
-    [/^s_(wait|barrier|sleep)/, 'wait', 'Waits'],
+    [/^s_(wait|barrier|sleep|endpgm)/, 'wait', 'Waits'],
     [/^s_(buffer_)?(load|store)/, 'memory', 'Scalar memory'],
     [/^s_/, 'salu', 'Scalar ALU, branches'],
     [/^v_/, 'valu', 'Vector ALU'],

@@ -1,7 +1,7 @@
 /* The page's heading, and the selection that ties the timeline, the table and the details together. */
 /* global capture, gpuTime, largest, nameOf, isWithinPath, shaderLatency, byId, element, button, formatCount,
    formatTime, timeline, table, tabs, showDetails */
-/* exported select, viewChanged, openShader, listEvents */
+/* exported select, viewChanged, openShader, showInstruction, listEvents */
 
 /* `kind` names a table of the capture, or is 'range' or empty. hasEvent(row) tells the events that belong to it. */
 let selection = {kind: '', row: -1};
@@ -43,6 +43,13 @@ function openShader(shader) {
     listing.shader = shader;
     showTab(tabOf('shaders'));
     select('shaders', shader);
+}
+
+function showInstruction(row) {
+    const tab = tabOf('shaders');
+    if (table.tab !== tab || tab.filter)
+        showTab(Object.assign(tab, {filter: ''}));
+    table.choose(row);
 }
 
 function setScope(scope, name) {
@@ -89,14 +96,15 @@ function showHeading() {
 function showBanners() {
     const line = (className, heading, text) => element('p', {className}, element('b', {}, heading), text);
     const why = [capture.reason, capture.remedy].filter(Boolean).join('; ');
-    const {heading, text} = capture.cautions;
+    const {heading, isNote, text} = capture.cautions;
+    const lines = text.map((caution, i) => line('', isNote[i] ? '' : heading[i], caution));
+    const notes = lines.filter((_, i) => isNote[i]), count = `${notes.length} note${notes.length > 1 ? 's' : ''}`;
     byId('banners').append(...[
         capture.isSimulated && line('warning', 'Simulated', 'No time on this page is a measurement of a GPU.'),
         capture.isTruncated && line('danger', 'Truncated', `Part of the work is missing${why ? `: ${why}` : '.'}`),
         capture.status === 'timing-only' && line('', 'Timings only', why),
-        text.length && element('details', {open: !gpuTime},
-                               element('summary', {}, element('b', {}, 'Notes'), [...new Set(heading)].join(', ')),
-                               ...text.map((note, i) => line('', heading[i], note))),
+        ...lines.filter((_, i) => !isNote[i]),
+        notes.length && element('details', {open: !gpuTime}, element('summary', {}, count), ...notes),
     ].filter(Boolean));
 }
 

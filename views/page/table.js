@@ -5,6 +5,7 @@
 /* exported table */
 
 const ROW_HEIGHT = 22;
+const LEAST_NAME_WIDTH = 110;
 /* Browsers limit an element's height, so a longer table scrolls by more than a row for each row's height. */
 const TALLEST_SPACER = 8e6;
 
@@ -45,7 +46,8 @@ class Table {
     }
 
     drawHeadings() {
-        const {tab} = this;
+        const {tab} = this, width = tab.columns.reduce((sum, column) => sum + (column.width || LEAST_NAME_WIDTH), 0);
+        byId('table-window').style.minWidth = `${width}px`;
         this.scroller.querySelector('thead').replaceChildren(element('tr', {}, ...tab.columns.map(column => {
             const heading = element('th', {className: column.className || '', title: column.help || '', tabIndex: 0,
                 onclick: () => this.sortBy(column)}, column.title);

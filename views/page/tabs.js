@@ -1,8 +1,8 @@
 /* What each tab of the table lists. */
 /* global capture, rowsOf, largest, duration, gpuTime, nameOf, pathOf, shadersOf, instructionsOf, shaderLatency, byId,
    element, button, swatch, colourOf, instructionClass, formatCount, formatTime, formatMoment, formatShare, formatValue,
-   formatBytes, timeline, table, selection, listing, openShader */
-/* exported tabs */
+   formatBytes, timeline, table, selection, listing, openShader, showInstruction, workingFrames */
+/* exported tabs, instructionLink */
 
 const numberColumn = (title, width, value, format = formatCount, more = {}) =>
     ({title, width, value, text: row => format(value(row)), className: 'number', isCost: true, ...more});
@@ -38,7 +38,7 @@ function placeColumns({queue, frame}) {
 }
 
 function busyColumns({busy}, help) {
-    const frames = capture.frames.number.length;
+    const frames = workingFrames.length;
     return [
         numberColumn('Time', 90, row => busy[row], formatTime, {help}),
         frames > 1 && numberColumn('Per frame', 90, row => busy[row] / frames, formatTime),
@@ -152,21 +152,32 @@ function pipelineTab() {
     };
 }
 
+const formatAddress = address => `0x${address.toString(16)}`;
+const instructionLink = row =>
+    button(formatAddress(capture.instructions.address[row]), () => showInstruction(row), {className: 'link'});
+
 function shaderTab() {
     const {text, address, hits, latency, stall, idle} = capture.instructions;
     const textOf = row => capture.texts[text[row]];
+    /* The operand counts words from the next instruction, in 16 bits with a sign. */
+    const branchTarget = row => {
+        const words = /^s_c?branch\w* (-?\d+)$/.exec(textOf(row));
+        return words ? instructionsOf(listing.shader).find(
+            other => address[other] === address[row] + 4 + 4 * (words[1] << 16 >> 16)) : undefined;
+    };
     const code = row => {
         const [, opcode, operands] = /^(\S*)(.*)$/s.exec(textOf(row));
-        return hits[row] || !shaderLatency[listing.shader] ?
-            [element('span', {className: instructionClass(row).className}, opcode), operands] :
-            [element('span', {className: 'muted'}, textOf(row))];
+        if (!hits[row] && shaderLatency[listing.shader])
+            return [element('span', {className: 'muted'}, textOf(row))];
+        const target = branchTarget(row);
+        return [element('span', {className: instructionClass(row).className}, opcode), operands,
+                ...target === undefined ? [] : ['  \u2192 ', instructionLink(target)]];
     };
     let chosen = -1, costliest = 0;
     return {
         title: 'Shader', kind: 'shaders', count: capture.shaders.pipeline.length, sortedBy: 'Address',
         columns: [
-            placeColumn('Address', 86, row => address[row], value => `0x${value.toString(16)}`,
-                        {className: 'number muted'}),
+            placeColumn('Address', 86, row => address[row], formatAddress, {className: 'number muted'}),
             {title: 'Instruction', value: textOf, content: code, className: 'code'},
             numberColumn('Hits', 76, row => hits[row], blankZero(formatCount)),
             numberColumn('Latency', 170, row => latency[row], blankZero(formatCount), {

@@ -1,6 +1,6 @@
 /* The timeline: its view, its ruler, and what the pointer does to them. */
-/* global capture, gpuTime, meanOver, byId, element, facts, swatch, theme, formatTime, formatMoment, formatValue,
-   buildTracks, drawText, describe, select, viewChanged, selection */
+/* global capture, gpuTime, largest, meanOver, byId, element, facts, swatch, theme, formatTime, formatMoment,
+   formatValue, buildTracks, drawText, describe, select, viewChanged, selection */
 /* exported timeline */
 
 const GUTTER = 176;
@@ -69,7 +69,8 @@ class Timeline {
     }
 
     fit() {
-        this.zoomTo(gpuTime ? {begin: capture.gpuBegin, end: capture.gpuEnd} : {begin: 0, end: capture.end}, 0.01);
+        const end = Math.max(capture.gpuEnd, largest(capture.events.end));
+        this.zoomTo(gpuTime ? {begin: capture.gpuBegin, end} : {begin: 0, end: capture.end}, 0.01);
     }
 
     reveal({begin, end}) {

@@ -1,6 +1,7 @@
 /* The rows of the timeline. Each draws what is in view, in a time that follows the pixels and not the capture's size.
  * A view has `begin` and `end` times, `left` and `right` pixels, and x() and time() between the two. */
-/* global capture, rowsOf, largest, firstAbove, duration, nameOf, colourOf, stageColour, theme, formatValue */
+/* global capture, rowsOf, largest, firstAbove, workingFrames, nameOf, colourOf, stageColour, theme, formatValue,
+   formatShare */
 /* exported buildTracks, drawText */
 
 const LANE_HEIGHT = 18;
@@ -103,6 +104,7 @@ class PlotTrack {
         Object.assign(this, {title, series, colours, unit, height, ends: series[0].ends, begin: series[0].begin});
         this.peak = unit === '%' ? 100 : 0;
         this.peak = Math.max(this.peak, largest(this.ends.map((_, i) => series.reduce((a, s) => a + s.values[i], 0))));
+        this.scaleText = `0 to ${formatValue(this.peak, unit)}`;
         this.sums = series.map(({values}) => {
             const sums = new Float64Array(values.length + 1);
             values.forEach((value, i) => sums[i + 1] = sums[i] + value);
@@ -137,9 +139,9 @@ class PlotTrack {
     drawLegend(context, left, right) {
         context.fillStyle = theme.muted;
         context.textAlign = 'right';
-        context.fillText(formatValue(this.peak, this.unit), right, this.top + (this.unit === 'waves' ? 9 : 22));
+        context.fillText(this.scaleText, right, this.top + (this.hasLegend ? 9 : 22));
         context.textAlign = 'left';
-        if (this.unit !== 'waves')
+        if (!this.hasLegend)
             return;
         this.series.forEach(({name}, i) => {
             const y = this.top + 25 + i * 13;
@@ -171,13 +173,18 @@ function queueTracks() {
     ].map(track => Object.assign(track, {group})));
 }
 
+function occupancyTrack() {
+    const {stages, slots} = capture.occupancy;
+    const track = new PlotTrack('Occupancy', stages, stages.map(({stage}) => stageColour(stage)), '',
+                                Math.max(64, 22 + 13 * stages.length));
+    const scaleText = `peak ${formatShare(track.peak, slots) || formatValue(track.peak)}`;
+    return Object.assign(track, {hasLegend: true, scaleText});
+}
+
 function buildTracks() {
-    const {stages} = capture.occupancy;
-    const frames = rowsOf(capture.frames.number).filter(row => duration(capture.frames, row) > 0);
-    const tracks = frames.length > 1 ? [new SpanTrack('Frames', 'frames', frames)] : [];
-    if (stages.length)
-        tracks.push(new PlotTrack('Occupancy', stages, stages.map(({stage}) => stageColour(stage)), 'waves',
-                                  Math.max(64, 22 + 13 * stages.length)));
+    const tracks = workingFrames.length > 1 ? [new SpanTrack('Frames', 'frames', workingFrames)] : [];
+    if (capture.occupancy.stages.length)
+        tracks.push(occupancyTrack());
     const counters = capture.counters.map(counter => Object.assign(
         new PlotTrack(counter.name, [counter], ['#8f9fd9'], counter.unit, 30), {group: 'counters'}));
     return tracks.concat(queueTracks(), counters).filter(track => track.height);
