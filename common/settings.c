@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool parse_choice(unsigned *choice, const char *const *names, const char *text, struct problem *problem)
 {
@@ -187,4 +188,21 @@ void settings_read_environment(struct settings *settings, char *const *environme
         if (strcmp(name, DISABLE_VARIABLE) != 0 && strcmp(name, OUTCOME_VARIABLE) != 0)
             settings_offer(settings, name, text_trim(name + strlen(prefix)), value + 1);
     }
+}
+
+static void anchor_path(char path[PATH_MAX])
+{
+    char here[PATH_MAX], absolute[PATH_MAX];
+    if (!path[0] || path[0] == '/' || !getcwd(here, sizeof(here)))
+        return;
+    bool is_here = strcmp(path, ".") == 0;
+    if (snprintf(absolute, sizeof(absolute), "%s%s%s", here, is_here ? "" : "/", is_here ? "" : path) < PATH_MAX)
+        memcpy(path, absolute, PATH_MAX);
+}
+
+void settings_anchor_paths(struct settings *settings)
+{
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++)
+        if (setting->kind == SETTING_FILE || setting->kind == SETTING_FOLDER)
+            anchor_path((char *)settings + setting->offset);
 }

@@ -97,3 +97,6 @@ void settings_add_mistake(struct settings *settings, const char *shown, const ch
 
 /* Offers every variable with our prefix. */
 void settings_read_environment(struct settings *settings, char *const *environment);
+
+/* Makes each path absolute, since a program may change its working directory. */
+void settings_anchor_paths(struct settings *settings);

@@ -7,6 +7,7 @@
 #include "layer/request_queue.h"
 #include "rgp/save.h"
 #include "rgp/writer.h"
+#include "spm/request.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,17 +31,6 @@ static char outcome_path[PATH_MAX];
 static _Atomic uint64_t furthest[UNIT_COUNT];
 static atomic_bool had_device, captured;
 
-/* The program may change its working directory later. */
-static void anchor_path(char path[PATH_MAX])
-{
-    char here[PATH_MAX], absolute[PATH_MAX];
-    if (!path[0] || path[0] == '/' || !getcwd(here, sizeof(here)))
-        return;
-    bool is_here = strcmp(path, ".") == 0;
-    if (snprintf(absolute, sizeof(absolute), "%s%s%s", here, is_here ? "" : "/", is_here ? "" : path) < PATH_MAX)
-        memcpy(path, absolute, PATH_MAX);
-}
-
 static bool was_reported(const struct version *earlier, const struct problem *mistake)
 {
     if (earlier)
@@ -60,6 +50,7 @@ static void read_settings(struct version *version, const VkInstanceCreateInfo *i
     settings_read_environment(settings, environ);
     settings_find_file(settings);
     layer_settings_offer(settings, info);
+    spm_check_settings(settings);
     log_set_level(settings->log_level);
     ARRAY_FOR_EACH (mistake, &settings->mistakes)
         if (!was_reported(version->earlier, mistake))
@@ -70,8 +61,7 @@ static void read_settings(struct version *version, const VkInstanceCreateInfo *i
         log_line(LOG_INFO, "not active in %s: PROCESS is %s", process->name, settings->process);
         return;
     }
-    anchor_path(settings->output_dir);
-    anchor_path(settings->trigger_file);
+    settings_anchor_paths(settings);
     struct problem problem;
     const struct process *earlier = version->earlier ? &version->earlier->process : NULL;
     process->folder_unusable = !output_folder_prepare(settings->output_dir, &problem);

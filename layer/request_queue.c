@@ -64,6 +64,16 @@ static void finish(struct slot *slot, enum outcome outcome, const char *path, co
     pthread_cond_broadcast(&answered);
 }
 
+static void finish_unserved(struct slot *slot)
+{
+    struct problem problem;
+    enum unit unit = slot->any_unit && !expects_frames ? UNIT_SUBMIT : slot->request.unit;
+    problem_set(&problem, "no further %s came", unit_name(unit));
+    log_line(LOG_WARNING, "%s went unserved: %s", slot->source->name, problem.reason);
+    process_report(OUTCOME_NOT_REACHED);
+    finish(slot, OUTCOME_NOT_REACHED, NULL, &problem);
+}
+
 static void drop_withdrawn(void)
 {
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++)
@@ -71,10 +81,11 @@ static void drop_withdrawn(void)
             finish(slot, OUTCOME_NOT_REACHED, NULL, NULL);
 }
 
-static bool has_waiting(const struct request_source *source)
+/* `source` may be NULL for any. */
+static bool has_slot(enum slot_state state, const struct request_source *source)
 {
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++)
-        if (slot->state == SLOT_WAITING && slot->source == source)
+        if (slot->state == state && (!source || slot->source == source))
             return true;
     return false;
 }
@@ -89,7 +100,7 @@ static struct slot *find_room(const struct request_source *source, struct proble
         else if (!oldest || slot->ticket < oldest->ticket)
             oldest = slot;
     }
-    if (source->one_at_a_time && has_waiting(source))
+    if (source->one_at_a_time && has_slot(SLOT_WAITING, source))
         problem_set(problem, "the one before it is still waiting");
     else if (open_count == MAX_OPEN_REQUESTS)
         problem_set(problem, "%d requests are still waiting for their captures", MAX_OPEN_REQUESTS);
@@ -131,11 +142,13 @@ uint64_t request_add(const struct request_source *source, struct trigger_questio
 
 static struct slot *oldest_for(const struct device *device, enum unit unit)
 {
+    /* The program waits at a submit that is taken. Those who can wait themselves do, until the last file is written. */
+    bool only_exact = unit == UNIT_SUBMIT && has_slot(SLOT_TAKEN, NULL);
     struct slot *oldest = NULL;
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++) {
         bool fits = slot->request.unit == unit || (slot->any_unit && !expects_frames);
         if (slot->state == SLOT_WAITING && fits && (!slot->device || slot->device == device) &&
-            (!oldest || slot->ticket < oldest->ticket))
+            (!only_exact || slot->source->is_exact) && (!oldest || slot->ticket < oldest->ticket))
             oldest = slot;
     }
     return oldest;
@@ -176,7 +189,10 @@ struct request *request_take(const struct device *device, enum unit unit)
 void request_answer(struct request *request, enum outcome outcome, const char *path, const struct problem *problem)
 {
     pthread_mutex_lock(&lock);
-    finish((struct slot *)request, outcome, path, problem);
+    if (outcome == OUTCOME_NOT_REACHED)
+        finish_unserved((struct slot *)request);
+    else
+        finish((struct slot *)request, outcome, path, problem);
     pthread_mutex_unlock(&lock);
 }
 
@@ -214,15 +230,11 @@ void requests_turn_down(const struct device *device)
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++) {
         if (slot->state != SLOT_WAITING || (device && slot->device != device))
             continue;
-        struct problem problem;
-        bool wants_frame = slot->request.unit == UNIT_FRAME && (!slot->any_unit || expects_frames);
-        problem_set(&problem, "no further %s came", unit_name(wants_frame ? UNIT_FRAME : UNIT_SUBMIT));
         /* What nobody has claimed is left for another process. */
-        if (!slot->source->claim) {
-            log_line(LOG_WARNING, "%s went unserved: %s", slot->source->name, problem.reason);
-            process_report(OUTCOME_NOT_REACHED);
-        }
-        finish(slot, OUTCOME_NOT_REACHED, NULL, &problem);
+        if (slot->source->claim)
+            finish(slot, OUTCOME_NOT_REACHED, NULL, NULL);
+        else
+            finish_unserved(slot);
     }
     pthread_mutex_unlock(&lock);
 }

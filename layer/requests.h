@@ -17,7 +17,7 @@ struct request {
 struct request *request_take(const struct device *device, enum unit unit);
 
 /* Once for each request that was taken, which is gone afterwards. `path` is NULL if nothing was saved, and `problem`
- * may be NULL if all is as asked. The caller has written to the log. */
+ * may be NULL if all is as asked. The caller has written to the log, unless the request was never reached. */
 void request_answer(struct request *request, enum outcome outcome, const char *path, const struct problem *problem);
 
 /* Requests are heard from the first of these on. Removing a device turns down those that only it could serve. */

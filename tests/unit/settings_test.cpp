@@ -1,7 +1,8 @@
 #include "tests/harness/harness.h"
 
 extern "C" {
-#include "common/settings.h"
+#include "common/process_name.h"
+#include "common/settings_file.h"
 #include "common/text.h"
 }
 
@@ -141,4 +142,35 @@ TEST(Settings, EachDefaultAndCautiousValueIsAGoodOne)
     for (const setting *entry = setting_table; entry < setting_table + setting_count; entry++)
         for (const char *value : {entry->standard, entry->cautious ? entry->cautious : ""})
             EXPECT_EQ(Parsed({entry->name + std::string("=") + value}).mistake(), "");
+}
+
+TEST(Settings, TheFileIsTheSameHoweverItIsSaved)
+{
+    Scratch scratch;
+    auto read = [&](const std::string &content) {
+        std::ofstream(scratch.path("file")) << content;
+        Parsed parsed({});
+        EXPECT_TRUE(settings_read_file(&parsed, scratch.path("file").c_str()));
+        return parsed.frames() + parsed.label + parsed.mistake();
+    };
+    for (const char *content : {
+             "sqtt_capture.frames = 5\nsqtt_capture.label = Pass#1\n",
+             "\xef\xbb\xbfSQTT_CAPTURE.Frames=5\r\n\r\n\tsqtt_capture.label=\"Pass#1\"",
+             "sqtt_capture.frames = 9\rother.frames = 7\rsqtt_capture.frames = 5 # checked\r#sqtt_capture.frames = 8\r"
+             "sqtt_capture.label = Pass#1\r",
+         })
+        EXPECT_EQ(read(content), "frame 5;Pass#1") << content;
+    EXPECT_THAT(read("sqtt_capture.frame = 5"),
+                HasSubstr("file: sqtt_capture.frame=5: no such setting (nearest: FRAMES)"));
+    EXPECT_THAT(read("sqtt_capture.frames 5"), HasSubstr("expected NAME = VALUE"));
+    EXPECT_THAT(read(std::string("\xff\xfes\0q\0", 6)), HasSubstr("must be UTF-8"));
+    EXPECT_THAT(read(std::string((1 << 20) + 1, '\n')), HasSubstr("larger than 1 MiB"));
+}
+
+TEST(Settings, AProcessIsNamedWithOrWithoutItsFolderAndExe)
+{
+    for (const char *typed : {"game", "GAME.EXE", "/opt/Game.exe", "C:\\Program Files\\game"})
+        EXPECT_TRUE(process_name_matches(typed, "Game.exe")) << typed;
+    for (const char *typed : {"gam", "game.x86_64", "game/", "my game"})
+        EXPECT_FALSE(process_name_matches(typed, "Game.exe")) << typed;
 }
