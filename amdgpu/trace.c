@@ -33,6 +33,8 @@ static bool build_jobs(struct trace *trace, struct problem *problem)
 {
     const struct gpu_info *info = &trace->tracer->device.info;
     trace->config.address = trace->results.address;
+    trace->config.counters = counter_ring_program(&trace->counters);
+    trace->editor.editor.enables_compute_counters = trace->config.counters != NULL;
     for (unsigned job = 0; job < JOB_COUNT; job++) {
         struct pm4_stream stream = {
             .dwords = (uint32_t *)trace->packets.memory + job * SQTT_STREAM_DWORDS,
@@ -61,8 +63,12 @@ struct trace *trace_create(struct tracer *tracer, const struct settings *setting
     trace->tracer = tracer;
     recovery_check(tracer);
     /* The claim comes last: under a reserved VMID, each new mapping makes the next job wait for all others. */
-    if (!trace_config_init(&trace->config, &tracer->device.info, settings, problem) || !allocate(trace, problem) ||
-        !build_jobs(trace, problem) || !trace_take_claim(trace, settings->clocks, problem)) {
+    if (!trace_config_init(&trace->config, &tracer->device.info, settings, problem) ||
+        !counter_ring_init(&trace->counters, &tracer->device, settings, tracer->expected_ns, problem) ||
+        !trace_config_add_counter_tokens(&trace->config, &tracer->device.info, settings, &trace->counters.request,
+                                         problem) ||
+        !allocate(trace, problem) || !build_jobs(trace, problem) ||
+        !trace_take_claim(trace, settings->clocks, problem)) {
         trace_destroy(trace);
         return NULL;
     }
@@ -85,7 +91,12 @@ static void fill_capture(struct trace *trace, struct capture *capture)
     if (trace->config.double_buffered)
         streamer_drain(&trace->streamer);
     trace_result_fill(capture, trace);
-    if (!trace_awaits_work(trace))
+    counter_ring_collect(&trace->counters, capture);
+    const struct sqtt_counter_tokens *tokens = &trace->config.counter_tokens;
+    if (tokens->count)
+        trace->counters.decoded.interval_clocks =
+            tokens->rounds * sqtt_counter_round_clocks(&device->info, tokens->count);
+    if (!trace_awaits_work(trace) && !trace->has_unordered_work)
         return;
     struct problem problem;
     problem_set(&problem, "some of its command buffers were not seen between the trace's start and stop");
@@ -134,6 +145,7 @@ void trace_free(struct trace *trace)
     streamer_finish(&trace->streamer);
     trace_release_claim(trace);
     job_editor_finish(&trace->editor);
+    counter_ring_finish(&trace->counters, &trace->tracer->device);
     buffer_finish(&trace->results, &trace->tracer->device);
     buffer_finish(&trace->packets, &trace->tracer->device);
     free(trace);

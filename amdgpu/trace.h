@@ -1,6 +1,7 @@
 /* One trace, as the files behind amdgpu/tracer.h share it. */
 #pragma once
 
+#include "amdgpu/counter_ring.h"
 #include "amdgpu/job_editor.h"
 #include "amdgpu/streamer.h"
 #include "amdgpu/tracer.h"
@@ -18,13 +19,14 @@ struct trace {
     struct buffer results, packets;
     struct drm_amdgpu_cs_chunk_ib ibs[JOB_COUNT];
     struct job_editor editor;
+    struct counter_ring counters;
     struct streamer streamer; /* Zeroed unless it is double-buffered. */
     unsigned resets_before;
     bool holds_claim, may_be_running, counts_as_stuck;
     struct trace *next_abandoned;
 
     /* Guarded by the file's lock. */
-    bool stop_wanted;
+    bool stop_wanted, has_unordered_work;
     uint64_t stop_after_ends;
     uint64_t sequences[JOB_COUNT];
     int errors[JOB_COUNT];

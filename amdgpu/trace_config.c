@@ -71,3 +71,23 @@ bool trace_config_init(struct sqtt_config *config, const struct gpu_info *info, 
     return check_engines(config, info, problem) && check_unit(config, info, problem) &&
            check_generation(config, info, problem) && check_size(config, info, problem);
 }
+
+bool trace_config_add_counter_tokens(struct sqtt_config *config, const struct gpu_info *info,
+                                     const struct settings *settings, const struct spm_request *request,
+                                     struct problem *problem)
+{
+    if (info->generation != GPU_GFX9 || !request->event_count)
+        return true;
+    uint32_t interval = settings->counter_interval, shortest = sqtt_counter_round_clocks(info, request->event_count);
+    uint32_t longest = shortest * SQTT_MAX_COUNTER_ROUNDS;
+    if (settings_given(settings, "COUNTER_INTERVAL") && (interval < shortest || interval > longest)) {
+        problem_set(problem, "%s cannot sample these counters every %u clocks", info->chip->name, interval);
+        return problem_advise(problem, "set " SETTING_PREFIX "COUNTER_INTERVAL from %u to %u", shortest, longest);
+    }
+
+    struct sqtt_counter_tokens *tokens = &config->counter_tokens;
+    tokens->rounds = interval < longest ? (interval + shortest / 2) / shortest : SQTT_MAX_COUNTER_ROUNDS;
+    for (; tokens->count < request->event_count && tokens->count < SQTT_MAX_COUNTER_TOKENS; tokens->count++)
+        tokens->events[tokens->count] = request->events[tokens->count]->number;
+    return true;
+}

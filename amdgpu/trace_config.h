@@ -3,6 +3,7 @@
 
 #include "common/settings.h"
 #include "pm4/sqtt_config.h"
+#include "spm/request.h"
 
 /* Leaves room for the other chunks in a file with 31-bit offsets. */
 #define MAX_TRACE_MIB 2000
@@ -10,3 +11,8 @@
 /* Refuses what the chip does not have. The address is left to the caller. */
 bool trace_config_init(struct sqtt_config *config, const struct gpu_info *info, const struct settings *settings,
                        struct problem *problem);
+
+/* On GFX9, has the requested events sent as tokens. Does nothing on other chips. */
+bool trace_config_add_counter_tokens(struct sqtt_config *config, const struct gpu_info *info,
+                                     const struct settings *settings, const struct spm_request *request,
+                                     struct problem *problem);

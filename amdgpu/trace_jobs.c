@@ -69,7 +69,9 @@ static void stop_if_due(struct tracer *tracer)
         stop_running(tracer);
 }
 
-static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, const struct drm_amdgpu_cs_in *original)
+/* With a dependency on our last job, and with `editor`, if it is not NULL, editing the IBs. */
+static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, const struct drm_amdgpu_cs_in *original,
+                              struct job_editor *editor)
 {
     struct drm_amdgpu_cs_chunk *chunks = calloc(original->num_chunks + 1, sizeof(*chunks));
     struct drm_amdgpu_cs_chunk_ib *ibs = calloc(original->num_chunks, sizeof(*ibs));
@@ -79,10 +81,10 @@ static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, c
         uint64_t began_ns = clock_now_ns();
         for (; count < original->num_chunks; count++) {
             chunks[count] = *kernel_chunk_at(original, count);
-            if (chunks[count].chunk_id != AMDGPU_CHUNK_ID_IB || !tracer->running)
+            if (chunks[count].chunk_id != AMDGPU_CHUNK_ID_IB || !editor)
                 continue;
             ibs[count] = *(const struct drm_amdgpu_cs_chunk_ib *)(uintptr_t)chunks[count].chunk_data;
-            job_editor_edit(&tracer->running->editor, ring, &ibs[count]);
+            job_editor_edit(editor, ring, &ibs[count]);
             chunks[count] = kernel_chunk(AMDGPU_CHUNK_ID_IB, &ibs[count], sizeof(ibs[count]));
         }
         tracer->editing_ns += clock_now_ns() - began_ns;
@@ -103,11 +105,20 @@ static int submit_changed_job(struct tracer *tracer, struct driver_ring *ring, c
 static bool submit_driver_job(struct tapped_device *tapped, struct driver_ring *ring, union drm_amdgpu_cs *submission)
 {
     struct tracer *tracer = (struct tracer *)((char *)tapped - offsetof(struct tracer, tapped));
-    if (!tracer->running && ring->passed_gate == tracer->gate_number)
+    /* A stop that the kernel refused gets another try before this job joins the trace. */
+    if (tracer->running && tracer->running->errors[JOB_STOP])
+        stop_running(tracer);
+    struct trace *trace = tracer->running;
+    if (!trace && ring->passed_gate == tracer->gate_number)
         return false;
-    int error = submit_changed_job(tracer, ring, &submission->in);
-    if (tracer->running)
-        job_editor_end_job(&tracer->running->editor, error);
+    int error = submit_changed_job(tracer, ring, &submission->in, trace ? &trace->editor : NULL);
+    if (trace)
+        job_editor_end_job(&trace->editor, error);
+    /* Without its markers the job must still run on its own side of the start or the stop. */
+    if (error)
+        error = submit_changed_job(tracer, ring, &submission->in, NULL);
+    if (error && trace && ring->passed_gate != tracer->gate_number)
+        trace->has_unordered_work = true;
     if (error)
         return false;
     submission->out.handle = ring->last_job.handle;

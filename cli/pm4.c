@@ -1,21 +1,26 @@
 #include "cli/commands.h"
 
 #include "amdgpu/trace_config.h"
+#include "cli/chip_option.h"
 #include "common/text.h"
 #include "pm4/print.h"
 #include "pm4/sqtt.h"
 #include "pm4/sqtt_swap.h"
+#include "spm/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define FIRST_SETTING 256
 #define EXAMPLE_ADDRESS 0xffff800100200000ull
+#define EXAMPLE_RING_ADDRESS 0xffff800300000000ull
+#define EXAMPLE_RING_BYTES (32u << 20)
 
 static void print_help(void)
 {
     printf("Usage: sqtt pm4 --chip CHIP [--ring graphics|compute] [--detail LEVEL] [--buffer-mib MIB]\n"
-           "                [--shader-engines LIST] [--cu NUMBER] [--simd LIST] [--stream 0|1] [--format LIST]\n\n"
+           "                [--shader-engines LIST] [--cu NUMBER] [--simd LIST] [--stream 0|1] [--format LIST]\n"
+           "                [--counters LIST] [--counter-interval CLOCKS]\n\n"
            "Shows the packets that start and stop a trace, for the whole die and an example address.\n"
            "The options are the layer's settings. With --stream 1 it also shows a poll that swaps every buffer.\n"
            "A capture leaves out the engines that the kernel reports as harvested. The chips:\n");
@@ -28,41 +33,20 @@ static void print_help(void)
     putchar('\n');
 }
 
-static int unknown_chip(const char *name)
+static int print_streams(const struct gpu_info *info, enum pm4_ring ring, const struct sqtt_config *config)
 {
-    struct nearest_word nearest = {.typed = name};
-    for (const struct gpu_chip *chip = gpu_chips; chip < gpu_chips + gpu_chip_count; chip++) {
-        nearest_word_offer(&nearest, chip->name);
-        nearest_word_offer(&nearest, chip->isa);
-    }
-    return usage_error("pm4", "unknown chip \"%s\" (nearest: %s)", name, nearest.word);
-}
-
-static int print_streams(const struct gpu_chip *chip, enum pm4_ring ring, const struct settings *settings)
-{
-    struct gpu_info info;
-    gpu_info_init_nominal(&info, chip);
-    struct sqtt_config config;
-    struct problem problem;
-    if (settings->detail == DETAIL_TIMING)
-        return usage_error("pm4", "--detail timing sends no packets");
-    if (chip->dies && ring != PM4_RING_COMPUTE)
-        return usage_error("pm4", "%s has no graphics ring", chip->name);
-    if (!trace_config_init(&config, &info, settings, &problem))
-        return usage_error("pm4", "%s", problem.reason);
-    config.address = EXAMPLE_ADDRESS;
-
+    const struct gpu_chip *chip = info->chip;
     static uint32_t dwords[3][SQTT_STREAM_DWORDS];
     struct pm4_stream start = {dwords[0], 0, SQTT_STREAM_DWORDS, false, chip->generation, ring};
     struct pm4_stream stop = {dwords[1], 0, SQTT_STREAM_DWORDS, false, chip->generation, ring};
     struct pm4_stream poll = {dwords[2], 0, SQTT_POLL_DWORDS, false, chip->generation, PM4_RING_COMPUTE};
-    if (!sqtt_emit_start(&start, &info, &config) || !sqtt_emit_stop(&stop, &info, &config) ||
-        (config.double_buffered && !sqtt_emit_poll(&poll, &info, &config, (struct sqtt_poll){1, ~0u, 0})))
+    if (!sqtt_emit_start(&start, info, config) || !sqtt_emit_stop(&stop, info, config) ||
+        (config->double_buffered && !sqtt_emit_poll(&poll, info, config, (struct sqtt_poll){1, ~0u, 0})))
         return usage_error("pm4", "the packets cannot be built for %s", chip->name);
 
     printf("# start: %s, %s\n", chip->name, gpu_generation_name(chip->generation));
     pm4_print(stdout, &start);
-    if (config.double_buffered) {
+    if (config->double_buffered) {
         puts("\n# poll");
         pm4_print(stdout, &poll);
     }
@@ -71,7 +55,37 @@ static int print_streams(const struct gpu_chip *chip, enum pm4_ring ring, const 
     return EXIT_SUCCESS;
 }
 
-static const char *const setting_names[] = {"DETAIL", "BUFFER_MIB", "SHADER_ENGINES", "CU", "SIMD", "STREAM", "FORMAT"};
+static int configure_and_print(const struct gpu_chip *chip, enum pm4_ring ring, const struct settings *settings)
+{
+    if (settings->detail == DETAIL_TIMING)
+        return usage_error("pm4", "--detail timing sends no packets");
+    if (chip->dies && ring != PM4_RING_COMPUTE)
+        return usage_error("pm4", "%s has no graphics ring", chip->name);
+
+    struct gpu_info info;
+    gpu_info_init_nominal(&info, chip);
+    struct sqtt_config config;
+    struct spm_request request;
+    struct spm_layout layout = {0};
+    struct problem problem;
+    bool good = trace_config_init(&config, &info, settings, &problem) &&
+                spm_request_init(&request, chip, settings->counters, &problem) &&
+                trace_config_add_counter_tokens(&config, &info, settings, &request, &problem);
+    config.address = EXAMPLE_ADDRESS;
+    if (good && request.event_count && chip->generation != GPU_GFX9) {
+        good = spm_layout_init(&layout, &info, &request, settings->counter_interval, &problem);
+        if (good)
+            spm_layout_set_ring(&layout, EXAMPLE_RING_ADDRESS, EXAMPLE_RING_BYTES);
+        config.counters = &layout.program;
+    }
+    int status = good ? print_streams(&info, ring, &config)
+                      : usage_error("pm4", "%s%s%s", problem.reason, problem.remedy[0] ? "; " : "", problem.remedy);
+    spm_layout_finish(&layout);
+    return status;
+}
+
+static const char *const setting_names[] = {"DETAIL", "BUFFER_MIB", "SHADER_ENGINES",  "CU", "SIMD", "STREAM",
+                                            "FORMAT", "COUNTERS",   "COUNTER_INTERVAL"};
 
 static int parse_and_print(int argc, char **argv, struct settings *settings)
 {
@@ -86,9 +100,11 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
         {"simd", required_argument, NULL, FIRST_SETTING + 4},
         {"stream", required_argument, NULL, FIRST_SETTING + 5},
         {"format", required_argument, NULL, FIRST_SETTING + 6},
+        {"counters", required_argument, NULL, FIRST_SETTING + 7},
+        {"counter-interval", required_argument, NULL, FIRST_SETTING + 8},
         {0},
     };
-    const char *chip = NULL, *ring = NULL;
+    const char *chip_name = NULL, *ring = NULL;
     struct problem problem;
     for (int option; (option = next_option(argc, argv, options, false)) != -1;) {
         if (option == '?')
@@ -98,7 +114,7 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
             return EXIT_SUCCESS;
         }
         if (option == 'c')
-            chip = text_trim(optarg);
+            chip_name = text_trim(optarg);
         else if (option == 'r')
             ring = text_trim(optarg);
         else if (!settings_set(settings, setting_named(setting_names[option - FIRST_SETTING]), optarg, &problem))
@@ -106,16 +122,14 @@ static int parse_and_print(int argc, char **argv, struct settings *settings)
     }
     if (optind < argc)
         return usage_error(argv[0], "unexpected argument \"%s\"", argv[optind]);
+    const struct gpu_chip *chip = chip_option(argv[0], chip_name);
     if (!chip)
-        return usage_error(argv[0], "--chip is missing");
-    if (!gpu_chip_by_name(chip))
-        return unknown_chip(chip);
+        return EXIT_USAGE;
     if (!ring)
-        ring = gpu_chip_by_name(chip)->dies ? "compute" : "graphics";
+        ring = chip->dies ? "compute" : "graphics";
     if (!text_same(ring, "graphics") && !text_same(ring, "compute"))
         return usage_error(argv[0], "the ring is graphics or compute, not \"%s\"", ring);
-    return print_streams(gpu_chip_by_name(chip), text_same(ring, "compute") ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS,
-                         settings);
+    return configure_and_print(chip, text_same(ring, "compute") ? PM4_RING_COMPUTE : PM4_RING_GRAPHICS, settings);
 }
 
 int command_pm4(int argc, char **argv)

@@ -112,13 +112,8 @@ static size_t add_opening(struct bytes *out, const struct att_set *set, const st
  * Returns the offset of the next bit to flip for that. */
 static uint64_t next_flip(struct token_reader *reader)
 {
-    const uint64_t clock_write = VEGA_WRITE & 0xf;
-    for (struct token token; token_reader_next(reader, &token);)
-        if (token.kind == TOKEN_USERDATA ||
-            ((token.bits & 0xf) == clock_write &&
-             (uint16_t)(token.bits >> ADDRESS_SHIFT) == GFX9_SQ_THREAD_TRACE_USERDATA_1 / 4))
-            return token.offset_nibbles * 4 + PAIR_BIT;
-    return UINT64_MAX;
+    struct token token;
+    return token_reader_next(reader, &token) ? token.offset_nibbles * 4 + PAIR_BIT : UINT64_MAX;
 }
 
 static int write_tokens(int fd, const struct att_set *set, const struct capture_engine *engine, size_t done_bytes)
@@ -126,7 +121,7 @@ static int write_tokens(int fd, const struct att_set *set, const struct capture_
     uint8_t *chunk = malloc(CHUNK_BYTES);
     struct token_reader reader;
     token_reader_init(&reader, set->capture->device->gpu.generation, engine->tokens, engine->size_bytes);
-    reader.wanted_kinds = TOKEN_KIND_BIT(TOKEN_USERDATA) | (is_vega(set) ? TOKEN_KIND_BIT(TOKEN_REGISTER) : 0);
+    reader.wanted_kinds = TOKEN_KIND_BIT(TOKEN_USERDATA) | TOKEN_KIND_BIT(TOKEN_SPARE_USERDATA);
     int error = chunk ? 0 : ENOMEM;
     for (uint64_t flip = next_flip(&reader); !error && done_bytes < engine->size_bytes;) {
         size_t size_bytes =

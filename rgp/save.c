@@ -1,8 +1,8 @@
 #include "rgp/save.h"
 
 #include "common/summary.h"
+#include "rgp/att.h"
 #include "rgp/new_file.h"
-#include "rgp/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,72 +48,136 @@ bool output_folder_prepare(const char *path, struct problem *problem)
     return !error || folder_problem(problem, path, error);
 }
 
-static int write_summary(int fd, const struct capture *capture, uint64_t rgp_bytes)
+struct saving {
+    int folder_fd;
+    const struct capture *capture;
+    struct new_file rgp; /* Written once, and moved until its name is free. */
+    uint64_t rgp_bytes;
+    struct att_set att;
+    size_t att_files_named;
+    char stem[OUTPUT_NAME_MAX + 16];
+};
+
+static int write_summary(int fd, const struct saving *saving)
 {
     struct json_builder json;
     json_builder_init(&json);
-    summary_build(&json, capture, rgp_bytes);
+    summary_build(&json, saving->capture, saving->rgp_bytes);
+    json_object *att_files = saving->att_files_named ? json_add_array(&json, json.root, "att_files") : NULL;
+    for (size_t i = 0; i < saving->att_files_named; i++) {
+        char name[NAME_MAX + 1];
+        att_file_name(&saving->att, i, saving->stem, name);
+        json_add_text(&json, att_files, NULL, "%s", name);
+    }
     const char *text = json_build_text(&json);
     int error = text ? write_whole(fd, text, strlen(text)) : ENOMEM;
     json_builder_finish(&json);
     return error ? error : write_whole(fd, "\n", 1);
 }
 
-/* The summary comes last, so that a harness which sees it finds the capture. */
-static int name_files(struct new_file *rgp, struct new_file *summary, const struct capture *capture)
+/* One at a time, since there can be more of them than a process has descriptors. */
+static int add_att_file(struct saving *saving)
 {
-    char stem[OUTPUT_NAME_MAX + 1];
-    name_template_expand(stem, capture->settings->output_name, &capture->identity, &(struct problem){0});
+    char name[NAME_MAX + 1];
+    att_file_name(&saving->att, saving->att_files_named, saving->stem, name);
+    struct new_file file;
+    int error = new_file_open(&file, saving->folder_fd);
+    if (!error)
+        error = att_file_write(&saving->att, saving->att_files_named, file.fd);
+    if (!error)
+        error = new_file_name(&file, name);
+    new_file_close(&file, !error);
+    saving->att_files_named += !error;
+    return error;
+}
 
-    int error = EEXIST;
-    for (unsigned serial = 1; error == EEXIST && serial <= MAX_SERIAL; serial++) {
-        char suffix[16] = "", rgp_name[NAME_MAX + 1], summary_name[NAME_MAX + 1];
-        if (serial > 1)
-            snprintf(suffix, sizeof(suffix), "_%u", serial);
-        snprintf(rgp_name, sizeof(rgp_name), "%s%s.rgp", stem, suffix);
-        snprintf(summary_name, sizeof(summary_name), "%s%s.json", stem, suffix);
-        if (faccessat(summary->folder_fd, rgp_name, F_OK, 0) == 0 ||
-            faccessat(summary->folder_fd, summary_name, F_OK, 0) == 0)
-            continue;
-        error = rgp->fd >= 0 ? new_file_name(rgp, rgp_name) : 0;
-        if (!error)
-            error = new_file_name(summary, summary_name);
+static void remove_att_files(struct saving *saving)
+{
+    while (saving->att_files_named) {
+        char name[NAME_MAX + 1];
+        att_file_name(&saving->att, --saving->att_files_named, saving->stem, name);
+        unlinkat(saving->folder_fd, name, 0);
+    }
+}
+
+/* EEXIST when a name with this stem is taken. The summary comes last, so that a harness which sees it finds the rest.
+ */
+static int save_under_stem(struct saving *saving)
+{
+    char rgp_name[NAME_MAX + 1], summary_name[NAME_MAX + 1];
+    snprintf(rgp_name, sizeof(rgp_name), "%s.rgp", saving->stem);
+    snprintf(summary_name, sizeof(summary_name), "%s.json", saving->stem);
+    if (faccessat(saving->folder_fd, rgp_name, F_OK, 0) == 0 ||
+        faccessat(saving->folder_fd, summary_name, F_OK, 0) == 0)
+        return EEXIST;
+
+    struct new_file summary;
+    int error = new_file_open(&summary, saving->folder_fd);
+    while (!error && saving->att_files_named < att_file_count(&saving->att))
+        error = add_att_file(saving);
+    if (!error)
+        error = write_summary(summary.fd, saving);
+    if (!error && saving->rgp.fd >= 0)
+        error = new_file_name(&saving->rgp, rgp_name);
+    if (!error)
+        error = new_file_name(&summary, summary_name);
+    new_file_close(&summary, !error);
+    if (error)
+        remove_att_files(saving);
+    return error;
+}
+
+static int save_under_free_stem(struct saving *saving)
+{
+    const struct capture *capture = saving->capture;
+    name_template_expand(saving->stem, capture->settings->output_name, &capture->identity, &(struct problem){0});
+    size_t length = strlen(saving->stem);
+    int error = save_under_stem(saving);
+    for (unsigned serial = 2; error == EEXIST && serial <= MAX_SERIAL; serial++) {
+        snprintf(saving->stem + length, sizeof(saving->stem) - length, "_%u", serial);
+        error = save_under_stem(saving);
     }
     return error;
 }
 
-static int save_files(int folder_fd, const struct capture *capture, char name[NAME_MAX + 1])
+/* Only an .rgp file can hold timings without a trace. */
+static unsigned formats_of(const struct capture *capture)
 {
-    struct new_file rgp = {.fd = -1}, summary = {.fd = -1};
-    uint64_t rgp_bytes = 0;
-    int error = new_file_open(&summary, folder_fd);
-    if (!error && capture->status != CAPTURE_FAILED) {
-        error = new_file_open(&rgp, folder_fd);
+    if (capture->status == CAPTURE_FAILED)
+        return 0;
+    return capture->trace.engine_count ? capture->settings->controls.formats : FORMAT_RGP;
+}
+
+static int save_files(const struct capture *capture, char name[NAME_MAX + 1])
+{
+    struct saving saving = {.folder_fd = open_folder(capture->settings->output_dir), .capture = capture, .rgp.fd = -1};
+    if (saving.folder_fd < 0)
+        return -saving.folder_fd;
+    int error = !(formats_of(capture) & FORMAT_ATT) || att_set_init(&saving.att, capture) ? 0 : ENOMEM;
+    if (!error && (formats_of(capture) & FORMAT_RGP)) {
+        error = new_file_open(&saving.rgp, saving.folder_fd);
         if (!error)
-            error = rgp_write(rgp.fd, capture, &rgp_bytes);
+            error = rgp_write(saving.rgp.fd, capture, &saving.rgp_bytes);
     }
     if (!error)
-        error = write_summary(summary.fd, capture, rgp_bytes);
-    if (!error)
-        error = name_files(&rgp, &summary, capture);
-    memcpy(name, rgp.name, sizeof(rgp.name));
-    new_file_close(&rgp, !error);
-    new_file_close(&summary, !error);
+        error = save_under_free_stem(&saving);
+    memcpy(name, saving.rgp.name, sizeof(saving.rgp.name));
+    if (saving.rgp.fd < 0 && saving.att_files_named)
+        att_file_name(&saving.att, 0, saving.stem, name);
+    new_file_close(&saving.rgp, !error);
+    att_set_finish(&saving.att);
+    close(saving.folder_fd);
     return error;
 }
 
 void capture_save(struct capture *capture, char name[NAME_MAX + 1])
 {
-    int folder_fd = open_folder(capture->settings->output_dir);
-    int error = folder_fd < 0 ? -folder_fd : save_files(folder_fd, capture, name);
+    int error = save_files(capture, name);
     if (error && capture->status != CAPTURE_FAILED) {
         struct problem problem;
         folder_problem(&problem, capture->settings->output_dir, error);
         capture_degrade(capture, CAPTURE_FAILED, &problem);
-        /* The summary is small, and may still fit. */
-        if (folder_fd >= 0)
-            save_files(folder_fd, capture, name);
+        /* The summary is small and may still fit, and a folder that has vanished is made again. */
+        save_files(capture, name);
     }
-    if (folder_fd >= 0)
-        close(folder_fd);
 }

@@ -1,6 +1,7 @@
 #include "sim/kernel/scheduler.h"
 
 #include "sim/clock.h"
+#include "sim/engine/spm.h"
 #include "sim/engine/trace.h"
 #include "sim/kernel/descriptor.h"
 #include "sim/kernel/device.h"
@@ -120,6 +121,7 @@ static bool resume_waiting(int64_t *wake_ns)
 static void reset_gpu(void)
 {
     trace_reset();
+    spm_reset();
     resets.of_gpu++;
     while (jobs) {
         jobs->finished->cancelled = true;
@@ -132,6 +134,9 @@ static void hang(void)
     has_hung = true;
     hung = settings.hang == HANG_FOREVER;
     device_wake_waiters();
+    /* A reset needs a job that does not end. */
+    while (!hung && !jobs)
+        device_wait_on(&work_added, FOREVER);
     while (settings.hang_until_path && access(settings.hang_until_path, F_OK) != 0)
         device_wait(clock_now_ns() + HANG_POLL_INTERVAL_NS);
     resets.of_any_kind += settings.hang >= HANG_RING_RESET;
