@@ -46,8 +46,9 @@ static void print_row(FILE *out, const struct comparison_row *row, double unit_n
 
 static void print_table(FILE *out, const struct comparison *comparison, enum row_kind kind, bool all_rows)
 {
-    /* The frame's row is the first. */
-    bool in_ms = !comparison->rows.count || comparison->rows.items[0].times_ns[SIDE_BEFORE].median >= 1e6;
+    bool in_ms = false;
+    ARRAY_FOR_EACH (row, &comparison->rows)
+        in_ms |= row->kind == kind && fmax(row->times_ns[SIDE_BEFORE].median, row->times_ns[SIDE_AFTER].median) >= 1e6;
     const char *unit = in_ms ? "ms" : "us";
     size_t seen = 0, left_out = 0;
     ARRAY_FOR_EACH (row, &comparison->rows) {

@@ -18,8 +18,9 @@ template <typename Array, typename Item> uint32_t push(Array &array, const Item 
 }
 
 struct MadeUp : model {
-    MadeUp() : model{}
+    MadeUp()
     {
+        static_cast<model &>(*this) = {};
         path = "made-up.rgp";
         subject = status = reason = remedy = driver = generation = "";
         device = "Made-up GPU";

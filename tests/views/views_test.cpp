@@ -313,6 +313,23 @@ TEST_F(Report, ZoomsSortsAndOpensAShader)
         << seen.err;
 }
 
+TEST_F(Report, MeasuresMovesFoldsAndListsWhatIsInView)
+{
+    write("out.html", page_write, MadeUpFrame(600));
+    Words fold = Words{"scheme", "dark", "click", ".twisty"} + text("#row-count");
+    Words measure = Words{"drag", "#ruler@850,9,200"} + text("#details dt") + Words{"keys", "f"};
+    Words list = Words{"click", "#tab-events", "click", "#in-view"} + text("tbody td:nth-child(4)") +
+                 Words{"drag", "#tracks@1300,30,-1000", "wait", "document.querySelectorAll('tbody tr').length > 1"} +
+                 cell(2, 2);
+    Words others = Words{"click", "#tab-items"} + cell(1, 5) + Words{"click", "#tab-counters", "click", "tbody tr"} +
+                   text("#details dd");
+    Outcome seen = open(fold + measure + list + others);
+    SKIP_IF_UNAVAILABLE(seen);
+    EXPECT_THAT(lines_of(seen.out), ElementsAre("7 rows", "From", "To", "Compute (CS)", "Slots in use", "l2_hit_rate",
+                                                "vram_read", "tiled_lighting", "Barrier", "3.980 ms", "71.5%"))
+        << seen.err;
+}
+
 TEST_F(Report, DoesWorkForWhatIsInSightAndNotForEachOf100000Events)
 {
     write("out.html", page_write, MadeUpFrame(100000));

@@ -36,7 +36,7 @@ class SpanTrack {
     }
 
     boxOf(row, view) {
-        const left = Math.max(view.x(this.table.begin[row]), view.left - 2);
+        const left = Math.max(view.x(this.table.begin[row]), view.left - 8);
         const width = Math.max(Math.min(view.x(this.table.end[row]), view.right + 2) - left,
                                this.kind === 'items' ? 3 : 1);
         return {left, width, top: this.top + this.laneOf(row) * this.laneHeight, height: this.laneHeight - 1};
@@ -48,7 +48,8 @@ class SpanTrack {
         context.fillRect(box.left, box.top, box.width > 4 ? box.width - 1 : box.width, box.height);
         if (box.width > 24 && this.laneHeight >= 14) {
             context.fillStyle = context.globalAlpha < 1 ? theme.text : '#11151a';
-            drawText(context, this.caption(row), box.left + 4, box.top + box.height / 2 + 1, box.width - 7);
+            const left = Math.max(box.left, view.left) + 4;
+            drawText(context, this.caption(row), left, box.top + box.height / 2 + 1, box.left + box.width - left - 3);
         }
     }
 
