@@ -77,6 +77,7 @@ bool load_cautions(struct loader *loader)
 {
     struct model *model = loader->model;
     const struct input *input = loader->input;
+    model->is_raw = input->is_raw;
     model->is_simulated = strcmp(input_summary_text(input, "/device/simulated"), "true") == 0;
     model->is_truncated =
         strcmp(model->status, capture_status_name(CAPTURE_TRUNCATED)) == 0 || model->totals.lost_tokens;

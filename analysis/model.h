@@ -179,7 +179,7 @@ struct model {
     const char *status, *reason, *remedy;
     const char *device, *driver;
     const char *generation; /* Such as "GFX11". Empty for a GPU that cannot be traced. */
-    bool is_simulated;
+    bool is_raw, is_simulated;
     bool is_truncated;       /* Some of the work is missing: a buffer filled, or tokens were lost. */
     bool lacks_disassembler; /* Instructions were asked for, and a caution says what to install. */
     ARRAY(struct model_caution) cautions;

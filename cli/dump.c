@@ -33,7 +33,10 @@ static bool dump(const struct dump_table *table, const char *path, const struct 
     bool loaded = load_capture(&model, path, raw, table->model_tables);
     if (loaded)
         print_cautions(&model);
-    bool is_whole = loaded && !model.lacks_disassembler;
+    bool lacks_code = loaded && table->model_tables == MODEL_INSTRUCTIONS && model.is_raw && !raw->code_count;
+    if (lacks_code)
+        log_line(LOG_ERROR, "%s: a raw stream holds no code; name the code object that ran with --code", model.path);
+    bool is_whole = loaded && !lacks_code && !model.lacks_disassembler;
     if (is_whole) {
         struct dump_writer writer;
         dump_writer_init(&writer, table->columns, as_json);
