@@ -14,14 +14,15 @@ LABELLED_FRAMES = 40
 def measure_watching(bench: Bench) -> None:
     bench = replace(bench, rounds=min(bench.rounds, MOST_ROUNDS), filler_bytes=0)
     rows = []
-    for draws, submits, frames in [(100, 1, 200), (10000, 1, 40), (10000, 50, 40)]:
+    for draws, submits, frames in [(100, 1, 200), (10000, 1, 30), (10000, 50, 30)]:
         options = ["--draws", str(draws), "--submits", str(submits), "--frames", str(frames)]
         runs = bench.rounds_of(NEVER, options, NO_FRAME_IS_SLOW)
         for name, field in [("CPU, program's thread", "thread_ms"), ("wall, less the simulator's", "wall_ms")]:
-            bare, ours, radv = ([median(getattr(frame, field) for frame in run.frames) for run in each] for each in runs)
+            bare, ours, radv = ([median(getattr(frame, field) for frame in run.frames) for run in each]
+                                for each in runs)
             rows.append([f"{draws:,}", str(submits), name, f"{median(bare):.3f} ms", ratios(ours, bare),
                          ratios(radv, bare), f"{median(ours) - median(bare):.3f} ms"])
-    print(f"SLOWER_THAN_MS, RADV {bench.radv}: a frame that is traced and dropped, beside RADV's mode while it only waits\n")
+    print(f"SLOWER_THAN_MS, RADV {bench.radv}: a frame that is traced and dropped; RADV's mode only waits\n")
     print_table(["Draws", "Submits", "Time", *VARIANTS, "The layer adds"], rows)
 
 
@@ -38,8 +39,12 @@ def labelled_frame_ms(bench: Bench, labels: int, env: dict[str, str]) -> float:
 def measure_labels(bench: Bench) -> None:
     bench = replace(bench, rounds=min(bench.rounds, MOST_ROUNDS), filler_bytes=0, one_core=True)
     idle = bench.trigger(LAYER, NEVER) | {"VK_SQTT_CAPTURE_DETAIL": "timing"}
-    variants = {BARE: {}, "idle": idle, "armed": idle | {"VK_SQTT_CAPTURE_ALWAYS_ARMED": "1"},
-                "captured": idle | {"VK_SQTT_CAPTURE_FRAMES": f"1-{LABELLED_FRAMES}"}}
+    variants: dict[str, dict[str, str]] = {
+        BARE: {},
+        "idle": idle,
+        "armed": idle | {"VK_SQTT_CAPTURE_ALWAYS_ARMED": "1"},
+        "captured": idle | {"VK_SQTT_CAPTURE_FRAMES": f"1-{LABELLED_FRAMES}"},
+    }
     rows = []
     for labels in [3, 30, 300, 1500]:
         times: dict[str, list[float]] = {variant: [] for variant in variants}
@@ -48,7 +53,7 @@ def measure_labels(bench: Bench) -> None:
         bare, *others = times.values()
         rows.append([f"{labels:,}", f"{median(bare):.3f} ms", *(ratios(each, bare) for each in others),
                      f"{median(others[-1]) - median(bare):.3f} ms"])
-    print(f"Label timings, RADV {bench.radv}: CPU time on the program's thread of a frame with ten dispatches in each label\n")
+    print(f"Label timings, RADV {bench.radv}: a frame's CPU time, with ten dispatches in each label\n")
     print_table(["Labels", *variants, "A capture adds"], rows)
 
 

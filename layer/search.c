@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 static _Atomic uint32_t finds;
@@ -43,8 +42,8 @@ bool search_wants_label(const char *text)
         saw_labels = true;
     /* The setting has lost the white space at its ends. */
     char copy[1024];
-    copy[0] = '\0';
-    if (!text_same(text_trim(strncat(copy, text, sizeof(copy) - 1)), wanted))
+    *(char *)mempcpy(copy, text, strnlen(text, sizeof(copy) - 1)) = '\0';
+    if (!text_same(text_trim(copy), wanted))
         return false;
     saw_wanted_label = true;
     return true;

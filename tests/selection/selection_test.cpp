@@ -363,6 +363,29 @@ TEST_F(SlowDisk, EachItemIsSavedOrReportedAsSkipped)
     EXPECT_THAT(said, AllOf(SizeIs(200), Contains(ContainsRegex("frame [0-9]+: skipped: .* the disk")).Times(198)));
 }
 
+TEST_F(SlowDisk, EachRequestOfABurstIsSavedOrReportedAsSkipped)
+{
+    process child =
+        start(PASSES + Words{"--frames", "100000", "--slow-frame", "1", "--slow-count", "100000", "--slow-ms", "5"},
+              {"FRAMES=1"});
+    EXPECT_TRUE(process_wait_for_text(child.err_fd, "the disk is busy"));
+    std::vector<process> askers(24);
+    for (process &asker : askers)
+        asker = scratch.start({BIN_DIR "/sqtt", "trigger", std::to_string(child.pid)}, on_lavapipe());
+    EXPECT_TRUE(process_wait_for_text(child.err_fd, "skipped"));
+    std::ofstream(scratch.path("disk-is-free")).close();
+    size_t saved = 0;
+    for (const process &asker : askers) {
+        Outcome answer = Scratch::wait(asker);
+        saved += answer.status == 0;
+        EXPECT_TRUE(answer.status == 0 || answer.err.find("still waiting") != std::string::npos) << answer.err;
+    }
+    kill(child.pid, SIGKILL);
+    EXPECT_GE(saved, 16u);
+    EXPECT_THAT(rgp_files(), SizeIs(1 + saved));
+    EXPECT_THAT(messages(Scratch::wait(child)), Contains(HasSubstr("skipped")).Times(askers.size() - saved));
+}
+
 TEST_F(SlowDisk, WaitingForItIsNoSlowFrame)
 {
     process child = start(PASSES + Words{"--frames", "50"}, WATCH + Words{"FRAMES=5"});
@@ -420,15 +443,31 @@ TEST_F(Summary, TheTracedFramesTimeStandsBesideThoseBeforeIt)
     expect_valid_summary();
 }
 
+TEST_F(Summary, ATraceWithoutEventsOrInstructionsSaysWhy)
+{
+    capture(PASSES + Words{"--dispatches", "0"}, {"FRAMES=5", "DETAIL=waves"});
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_THAT(summary("/notes"), AllOf(HasSubstr("holds no events: no draw or dispatch ran"),
+                                         HasSubstr("DETAIL=waves: the trace holds no instruction timing")));
+    RgpCapture rgp(rgp_bytes());
+    ASSERT_GT(rgp.file.streams.count, 0u);
+    for (size_t i = 0; i < rgp.file.streams.count; i++) {
+        std::string engine = "/trace/engines/" + std::to_string(i);
+        EXPECT_EQ(summary(engine + "/index"), std::to_string(rgp.file.streams.items[i].desc.engine));
+        EXPECT_EQ(summary(engine + "/detailed_unit"), std::to_string(rgp.file.streams.items[i].desc.detailed_unit));
+    }
+}
+
 using Neighbours = Choosing;
 
 TEST_F(Neighbours, ATraceIsSoundWithAnOverlayAboveOrBelow)
 {
     const std::string OURS = "VK_LAYER_sqtt_capture", OVERLAY = "VK_LAYER_MESA_overlay";
+    const std::string OVERLAY_ABOVE = "VK_INSTANCE_LAYERS=" + OVERLAY + ":" + OURS;
+    const std::string OVERLAY_BELOW = "VK_INSTANCE_LAYERS=" + OURS + ":" + OVERLAY;
     for (bool above : {false, true}) {
         std::string name = above ? "above" : "below";
-        Words order{"VK_INSTANCE_LAYERS=" + (above ? OVERLAY + ":" + OURS : OURS + ":" + OVERLAY),
-                    "VK_LOADER_DEBUG=layer"};
+        Words order{above ? OVERLAY_ABOVE : OVERLAY_BELOW, "VK_LOADER_DEBUG=layer"};
         if (above)
             order.emplace_back("XDG_DATA_DIRS=/usr/share:" BUILD_DIR "/share");
         Outcome outcome = capture(TRIANGLE, {"FRAMES=6", "OUTPUT_NAME=" + name}, order);
