@@ -20,6 +20,7 @@
 /* Twice the longest that the kernel lets a job run. */
 #define GPU_TIMEOUT_NS (20 * NS_PER_SECOND)
 #define STOP_TIMEOUT_NS (2 * NS_PER_SECOND)
+#define REFUSAL_STANDS_NS (30 * NS_PER_SECOND)
 #define MAX_PREPARED_BRACKETS 256
 
 struct recording {
@@ -65,6 +66,19 @@ static void fall_back_to_timings(struct recording *recording, const struct probl
     capture_degrade(&recording->capture, CAPTURE_TIMING_ONLY, &problem);
 }
 
+/* A refusal comes only after the buffers are made, which is too slow to repeat for each watched frame. */
+static void prepare_trace_or_timings(struct recording *recording)
+{
+    struct sequencer *sequencer = &recording->device->sequencer;
+    if (!sequencer->settings->slower_than_ns || clock_now_ns() >= sequencer->refusal_stands_until_ns) {
+        sequencer->refusal = (struct problem){0};
+        if (prepare_trace(recording, &sequencer->refusal))
+            return;
+        sequencer->refusal_stands_until_ns = clock_now_ns() + REFUSAL_STANDS_NS;
+    }
+    fall_back_to_timings(recording, &sequencer->refusal);
+}
+
 static void prepare(void *argument)
 {
     struct recording *recording = argument;
@@ -77,8 +91,8 @@ static void prepare(void *argument)
     recording->folder_unusable = !device->sequencer.folder_was_usable;
     if (recording->folder_unusable)
         capture_degrade(&recording->capture, CAPTURE_FAILED, &problem);
-    else if (!prepare_trace(recording, &problem))
-        fall_back_to_timings(recording, &problem);
+    else
+        prepare_trace_or_timings(recording);
     device->sequencer.times_labels = !recording->trace;
 
     bool has_timing = timing_init(&recording->timing, device, recording->trace);

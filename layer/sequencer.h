@@ -52,6 +52,8 @@ struct sequencer {
     /* The worker's own. */
     uint64_t last_done_ns; /* Of the last capture, on the CPU and the GPU. */
     bool folder_was_usable;
+    struct problem refusal; /* The last reason for having no trace. */
+    uint64_t refusal_stands_until_ns;
 };
 
 void sequencer_init(struct sequencer *sequencer, struct device *device);

@@ -322,6 +322,16 @@ TEST_F(SlowFrames, TheNumberOfFilesIsBoundedAndTheGpuIsThenGivenBack)
     EXPECT_LT(count_lines(effects(), "event 33"), 30u);
 }
 
+TEST_F(SlowFrames, ARefusalIsNotSoughtAgainForEachFrame)
+{
+    capture(PASSES + FRAME_37_IS_SLOW, WATCH, {"SQTT_SIM_PSTATE=busy"});
+    ASSERT_THAT(rgp_files(), ElementsAre("frame37.rgp"));
+    EXPECT_EQ(summary("/status", "frame37"), "timing-only");
+    EXPECT_THAT(summary("/reason", "frame37"), HasSubstr("cannot be traced"));
+    EXPECT_THAT(labels("frame37"), SizeIs(3));
+    EXPECT_LT(count_lines(effects(), "ctx create"), 10u);
+}
+
 TEST_F(SlowFrames, ListedCapturesTakeTheirTurn)
 {
     Outcome outcome = capture(PASSES, WATCH + Words{"FRAMES=3-4", "SUBMITS=7"});
