@@ -1,5 +1,6 @@
 #include "analysis/counters.h"
 
+#include "analysis/counters_in_tokens.h"
 #include "spm/formulas.h"
 
 #include <math.h>
@@ -142,5 +143,5 @@ bool counters_load(struct model *model, const struct input *input, bool with_par
     if (good && source->derived_samples.count && !input->summary)
         good = model_caution(model, "Counters",
                              "If RADV 26.0 or 26.1 wrote this file, fetch_size and write_size count the wrong events.");
-    return good || problem_no_memory(problem);
+    return good ? counter_tokens_load(model, input, problem) : problem_no_memory(problem);
 }
