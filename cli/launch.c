@@ -48,7 +48,7 @@ static uint64_t patience_ns(const struct family *family, const struct reports *r
 
 static void follow_children(struct family *family, struct reports *reports, int child_wait_seconds)
 {
-    uint64_t quiet_since_ns = clock_now_ns();
+    uint64_t began_ns = clock_now_ns(), quiet_since_ns = began_ns;
     char names[256];
     for (bool announced = false, stopping = false; !family->all_ended;) {
         /* After a request to stop, children that ignore it do not hold us. */
@@ -63,7 +63,7 @@ static void follow_children(struct family *family, struct reports *reports, int 
             log_line(LOG_WARNING, "no longer waiting for %s", names);
             return;
         }
-        if (!announced && now_ns - quiet_since_ns > NS_PER_SECOND) {
+        if (!announced && now_ns - began_ns > NS_PER_SECOND) {
             announced = true;
             family_describe(names, sizeof(names));
             log_line(LOG_INFO, "the program has ended; waiting for its children: %s", names);

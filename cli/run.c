@@ -84,16 +84,16 @@ static const char *take_switch_value(const struct setting *setting, int argc, ch
 }
 
 /* A launcher may change the working directory before the layer reads the path. */
-static bool anchor_path(const struct settings *settings, const struct setting *setting)
+static bool export_absolute_paths(struct settings *settings)
 {
-    if ((setting->kind != SETTING_FILE && setting->kind != SETTING_FOLDER) || !settings_given(settings, setting->name))
-        return true;
-    const char *path = (const char *)settings + setting->offset;
-    char here[PATH_MAX], absolute[2 * PATH_MAX];
-    if (!*path || *path == '/' || !getcwd(here, sizeof(here)))
-        return true;
-    snprintf(absolute, sizeof(absolute), "%s/%s", here, path);
-    return export_setting(setting, absolute);
+    settings_anchor_paths(settings);
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+        bool is_path = setting->kind == SETTING_FILE || setting->kind == SETTING_FOLDER;
+        if (is_path && settings_given(settings, setting->name) &&
+            !export_setting(setting, (const char *)settings + setting->offset))
+            return false;
+    }
+    return true;
 }
 
 /* A harness should hear of a bad variable before a long run, not after it. */
@@ -105,9 +105,9 @@ static bool settle_environment(void)
     spm_check_settings(&settings);
     ARRAY_FOR_EACH (mistake, &settings.mistakes)
         usage_error("run", "%s", mistake->reason);
-    bool good = !settings.mistakes.count;
-    for (size_t i = 0; good && i < setting_count; i++)
-        good = anchor_path(&settings, &setting_table[i]);
+    bool good = !settings.mistakes.count && export_absolute_paths(&settings);
+    /* The exit code always has its reason. */
+    log_set_level(settings.log_level > LOG_ERROR ? settings.log_level : LOG_ERROR);
     settings_finish(&settings);
     return good;
 }

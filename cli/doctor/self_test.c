@@ -4,6 +4,7 @@
 #include "cli/doctor/workload.h"
 #include "cli/load.h"
 #include "cli/own_layer.h"
+#include "common/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,16 +14,17 @@
 
 #define WAVES_OF_A_DRAW 2 /* At least: one for the vertices and one for the pixels. */
 
-static void warn_of_silicon(const struct traceable_gpu *gpu)
+/* False if the user would rather not. */
+static bool warn_of_silicon(const struct traceable_gpu *gpu)
 {
     finding(FINDING_WARNING, "device", "save your work first",
             "%s is a real GPU. This release has never run on silicon, and a wrong packet can hang the machine",
             gpu->name);
     if (!isatty(STDIN_FILENO))
-        return;
-    fputs("Press Enter to go on, or Ctrl+C to stop. ", stderr);
-    for (int typed = 0; typed != '\n' && typed != EOF;)
-        typed = getchar();
+        return true;
+    fputs("Press Enter to go on, or answer no: ", stderr);
+    char answer[256];
+    return fgets(answer, sizeof(answer), stdin) && !*text_trim(answer);
 }
 
 /* The driver's own work for the pass has other names. */
@@ -113,8 +115,8 @@ bool self_test(struct traceable_gpu *gpu, const char *folder, unsigned number)
     printf("\nSelf-test on %s\n", gpu->name);
     if (gpu->is_simulated)
         finding(FINDING_WARNING, "device", NULL, "it is simulated: the result says nothing about a real GPU");
-    else
-        warn_of_silicon(gpu);
+    else if (!warn_of_silicon(gpu))
+        return finding(FINDING_PROBLEM, "self-test", NULL, "it was not run");
 
     char name[32], path[2 * PATH_MAX];
     snprintf(name, sizeof(name), "self-test-%u", number);

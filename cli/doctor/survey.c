@@ -59,26 +59,18 @@ static void check_manifests(const struct vulkan *vk)
         finding(FINDING_WARNING, "manifests", "install the .deb or the tarball", "there is none for 32-bit programs");
 }
 
-static bool check_layer(struct vulkan *vk)
+static bool check_layer(struct vulkan *vk, struct reports *reports)
 {
     if (getenv(DISABLE_VARIABLE))
         return finding(FINDING_PROBLEM, "layer", "unset it", DISABLE_VARIABLE " turns it off");
-    struct reports reports;
     struct problem ignored;
-    bool good = reports_init(&reports) && own_layer_enable();
-    if (!good) {
-        finding(FINDING_PROBLEM, "layer", "set TMPDIR to a writable folder", "%s: %s", reports.path, strerror(errno));
-    } else {
-        if (vulkan_create_instance(vk, &ignored))
-            vk->DestroyInstance(vk->instance, NULL);
-        reports_read(&reports);
-        good = reports.seen[OUTCOME_LOADED]
-                   ? finding(FINDING_OK, "layer", NULL, "it loads")
-                   : finding(FINDING_PROBLEM, "layer", "install it again; VK_LOADER_DEBUG=layer tells more",
-                             "it does not load from the manifest under %s", own_data_folder());
-    }
-    reports_finish(&reports);
-    return good;
+    if (own_layer_enable() && vulkan_create_instance(vk, &ignored))
+        vk->DestroyInstance(vk->instance, NULL);
+    reports_read(reports);
+    if (reports->seen[OUTCOME_LOADED])
+        return finding(FINDING_OK, "layer", NULL, "it loads");
+    return finding(FINDING_PROBLEM, "layer", "install it again; VK_LOADER_DEBUG=layer tells more",
+                   "it does not load from the manifests beside this command");
 }
 
 /* A driver passes over a GPU that it may not open, so this does not go by Vulkan's list. */
@@ -194,19 +186,33 @@ static bool check_gpu(const struct vulkan *vk, VkPhysicalDevice physical, struct
     return good;
 }
 
-bool survey_machine(void *survey)
+static bool check_vulkan(struct survey *survey, struct reports *reports)
 {
     struct vulkan vk;
     struct problem problem;
-    bool good = check_permissions();
     if (!vulkan_open(&vk, &problem))
         return finding_from(FINDING_PROBLEM, "loader", &problem);
     check_loader(&vk);
     check_manifests(&vk);
     if (!vulkan_create_instance(&vk, &problem))
         return finding_from(FINDING_PROBLEM, "driver", &problem);
+    bool good = true;
     for (uint32_t i = 0; i < vk.gpu_count; i++)
         good &= check_gpu(&vk, vk.gpus[i], survey);
     vk.DestroyInstance(vk.instance, NULL);
-    return check_layer(&vk) && good;
+    return check_layer(&vk, reports) && good;
+}
+
+bool survey_machine(void *survey)
+{
+    bool good = check_permissions();
+    /* Before any instance: the layer reports once, and the user's variables may turn it on for the first. */
+    struct reports reports;
+    if (reports_init(&reports))
+        good &= check_vulkan(survey, &reports);
+    else
+        good = finding(FINDING_PROBLEM, "folder", "set TMPDIR to a writable folder", "%s: %s", reports.path,
+                       strerror(errno));
+    reports_finish(&reports);
+    return good;
 }

@@ -20,6 +20,12 @@ TEST_F(SqttRun, Captured)
     EXPECT_EQ(run({"--frames", "5", "--detail", "timing"}, TRIANGLE).status, 0);
 }
 
+TEST_F(SqttRun, ALayerThatIsTurnedOnAlreadyCapturesOnce)
+{
+    EXPECT_EQ(run({"--frames", "5"}, TRIANGLE, layer({}) + Words{"VK_SQTT_CAPTURE=1"}).status, 0);
+    EXPECT_THAT(rgp_files(), SizeIs(1));
+}
+
 TEST_F(SqttRun, UsageErrorsComeBeforeTheProgram)
 {
     for (const Outcome &outcome :

@@ -57,6 +57,14 @@ TEST_F(Doctor, ASoundMachineIsCheckedWithoutAPacket)
     EXPECT_EQ(folders_left(), 0u);
 }
 
+TEST_F(Doctor, TheLayerMayBeTurnedOnAlready)
+{
+    for (const Words &env : {layer({"FRAMES=5"}), layer({}) + Words{"VK_INSTANCE_LAYERS=", "VK_SQTT_CAPTURE=1"}}) {
+        Outcome outcome = simulate(SELF_TEST, here() + env);
+        EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    }
+}
+
 TEST_F(Doctor, EachProblemHasItsRemedy)
 {
     expect_problem({"SQTT_SIM_PSTATE=stuck"}, "clocks", "cannot be pinned", "/sys/class/drm/card1/device/power_dpm");
@@ -154,15 +162,18 @@ TEST_F(Doctor, ARealGpuGetsNoPacketBeforeTheWarning)
 {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ASSERT_EQ(unlockpt(terminal), 0);
-    process running = scratch.start(simulation_of(Words{"sh", "-c", "exec \"$@\" <$0", ptsname(terminal)} + SELF_TEST),
-                                    environment() + here() + other_machine() + Words{"SQTT_SIM_EFFECTS=effects"});
-    ASSERT_TRUE(process_wait_for_text(running.err_fd, "Press Enter"));
-    EXPECT_TRUE(process_wait_for_text(running.out_fd, "never run on silicon"));
-    EXPECT_EQ(count_lines(effects(), "job"), 0u);
+    Words typed_at = simulation_of(Words{"sh", "-c", "exec \"$@\" <$0", ptsname(terminal)} + SELF_TEST);
+    for (std::string answer : {"no\n", "\n"}) {
+        process running =
+            scratch.start(typed_at, environment() + here() + other_machine() + Words{"SQTT_SIM_EFFECTS=effects"});
+        ASSERT_TRUE(process_wait_for_text(running.err_fd, "Press Enter"));
+        EXPECT_TRUE(process_wait_for_text(running.out_fd, "never run on silicon"));
+        EXPECT_EQ(count_lines(effects(), "job"), 0u);
 
-    ASSERT_EQ(write(terminal, "\n", 1), 1);
-    Outcome outcome = Scratch::wait(running);
+        ASSERT_GT(write(terminal, answer.data(), answer.size()), 0);
+        Outcome outcome = Scratch::wait(running);
+        EXPECT_EQ(count_lines(effects(), "event 33"), answer == "\n" ? 1u : 0u);
+        EXPECT_THAT(outcome.out, EndsWith(answer == "\n" ? "The self-test passed.\n" : "it was not run\n"));
+    }
     close(terminal);
-    EXPECT_EQ(count_lines(effects(), "event 33"), 1u);
-    EXPECT_THAT(outcome.out, EndsWith("The self-test passed.\n"));
 }
