@@ -5,7 +5,6 @@
 #include "layer/hotkey_x11.h"
 #include "layer/process.h"
 #include "layer/request_queue.h"
-#include "layer/watcher.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -54,7 +53,7 @@ static void match_listeners_to_windows(bool wayland_is_alive)
 {
     if (!hotkey_x11_window(0))
         watcher_stop(&x11_watcher);
-    else if (!x11_watcher.running && !watcher_start(&x11_watcher, "sqtt-hotkey", hotkey_x11_listen))
+    else if (!x11_watcher.running && !hotkey_x11_start(&x11_watcher))
         hotkey_announce(&(struct problem){.reason = "its thread cannot be started"});
 
     struct wl_display *wanted = NULL;

@@ -1,12 +1,18 @@
 #include "layer/hotkey_x11.h"
 
+#include "common/clock.h"
 #include "common/log.h"
 #include "common/x11.h"
 #include "layer/hotkey.h"
 #include "layer/process.h"
-#include "layer/watcher.h"
 
+#include <errno.h>
+#include <semaphore.h>
 #include <stdlib.h>
+
+#define CONNECT_TIMEOUT_NS (2 * NS_PER_SECOND)
+
+static sem_t connected;
 
 static bool program_has_focus(const struct x11 *x11)
 {
@@ -29,12 +35,14 @@ static void handle_event(const struct x11 *x11, struct keyboard *keyboard, struc
         hotkey_pressed();
 }
 
-void *hotkey_x11_listen(void *argument)
+static void *listen_for_keys(void *argument)
 {
     struct chord chord = process_get()->settings.hotkey;
     struct x11 x11;
     struct problem problem;
-    if (x11_init(&x11, &problem)) {
+    bool works = x11_init(&x11, &problem);
+    sem_post(&connected);
+    if (works) {
         struct keyboard keyboard = {0};
         x11_read_roles(&x11, &keyboard.roles, chord);
         log_line(LOG_DEBUG, "listening for the hotkey");
@@ -48,4 +56,17 @@ void *hotkey_x11_listen(void *argument)
     }
     x11_finish(&x11);
     return NULL;
+}
+
+/* libXau is not thread-safe, so our connection must not be made beside the program's next one. The wait has a limit,
+ * since the program may have grabbed the server. */
+bool hotkey_x11_start(struct watcher *watcher)
+{
+    sem_init(&connected, 0, 0);
+    if (!watcher_start(watcher, "sqtt-hotkey", listen_for_keys))
+        return false;
+    struct timespec deadline = clock_wall_deadline(CONNECT_TIMEOUT_NS);
+    while (sem_timedwait(&connected, &deadline) != 0 && errno == EINTR)
+        continue;
+    return true;
 }

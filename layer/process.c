@@ -155,6 +155,8 @@ void process_note_progress(const uint64_t counts[UNIT_COUNT])
 void process_report_unreached(void)
 {
     const struct process *process = process_get();
+    if (process->disabled)
+        return;
     requests_turn_down(NULL);
     uint64_t frames = furthest[UNIT_FRAME], submits = furthest[UNIT_SUBMIT];
     for (unsigned unit = 0; unit < UNIT_COUNT && had_device; unit++)

@@ -267,7 +267,8 @@ TEST_F(Triggers, OnlyTheGameThatProcessNamesConsumesATrigger)
 {
     const Words settings{"TRIGGER_FILE=shoot", "PROCESS= GAME.EXE\r", "OUTPUT_NAME={process}"};
     touch("shoot");
-    process launcher = start(under_name("C:\\game\\launcher.exe") + GAME, settings + Words{"OUTPUT_DIR=unused"});
+    process launcher =
+        start(under_name("C:\\game\\launcher.exe") + GAME, settings + Words{"OUTPUT_DIR=unused", "FRAMES=2"});
     EXPECT_EQ(trigger(launcher).status, 10);
     EXPECT_TRUE(exists("shoot"));
 
