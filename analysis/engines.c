@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define LEAST_BYTES_FOR_A_THREAD (64 << 10) /* Less is read sooner than a thread starts. */
+
 /* The loading thread takes the longest stream, so that it can show progress to the end. */
 static void run_all(struct engine *const *engines, size_t count)
 {
@@ -17,7 +19,8 @@ static void run_all(struct engine *const *engines, size_t count)
     bool has_thread[RGP_MAX_ENGINES];
     for (size_t i = 0; i < count; i++) {
         engines[i]->reader.shows_progress = i == longest;
-        has_thread[i] = i != longest && pthread_create(&threads[i], NULL, engine_run, engines[i]) == 0;
+        has_thread[i] = i != longest && engines[i]->reader.stream->size_bytes >= LEAST_BYTES_FOR_A_THREAD &&
+                        pthread_create(&threads[i], NULL, engine_run, engines[i]) == 0;
     }
     for (size_t i = 0; i < count; i++)
         if (!has_thread[i])

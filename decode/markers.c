@@ -1,6 +1,6 @@
 #include "decode/markers.h"
 
-#include "decode/rocm_markers.h"
+#include "gpu/rocm_marker.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -39,7 +39,7 @@ bool marker_reader_feed(struct marker_reader *reader, const struct token *token,
         return false;
     }
     struct marker *marker = &reader->partial[token->pipe];
-    reader->is_rocm |= !marker->word_count && token->word == ROCM_FIRST_WORD;
+    reader->is_rocm |= !marker->word_count && token->word == ROCM_MAGIC;
     if (reader->is_rocm != (token->kind == TOKEN_SPARE_USERDATA))
         return false;
     if (!marker->word_count) {

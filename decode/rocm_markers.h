@@ -1,10 +1,7 @@
-/* The words by which ROCm's tools tell a trace where code objects are loaded. Layouts: trace_decoder_instrument.h of
- * ROCm's rocprof-trace-decoder. */
+/* The words by which ROCm's tools tell a trace where code objects are loaded. */
 #pragma once
 
 #include "decode/tokens.h"
-
-#define ROCM_FIRST_WORD 0x434f5200u /* "\0ROC" */
 
 struct code_load {
     uint64_t id, address, size_bytes;

@@ -2,6 +2,7 @@
 #include "decode/token_fields.h"
 
 #include "decode/token_formats.h"
+#include "gpu/rocm_marker.h"
 
 #define MARKER_EVENT_TYPE_ID 0x35 /* THREAD_TRACE_MARKER. */
 #define VGT_EVENT_INITIATOR 0xa2a4
@@ -45,8 +46,8 @@ struct wave_origin token_wave_origin(enum gpu_generation generation, const struc
 bool token_detailed_place(enum gpu_generation generation, const struct token *token, struct detailed_place *out)
 {
     if (generation == GPU_GFX9) {
-        *out = (struct detailed_place){BITS(token->bits, 20, 5), 0xf};
-        return token->offset_nibbles == 0 && BITS(token->bits, 0, 13) == 0x11;
+        *out = (struct detailed_place){FIELD_OF(ROCM_FILE_CU, (uint32_t)token->bits), 0xf};
+        return token->offset_nibbles == 0 && BITS(token->bits, 0, 13) == ROCM_FILE_MAGIC;
     }
     unsigned wgp_bits = token_format_of(generation)->wave_start.cu.count;
     *out = (struct detailed_place){BITS(token->bits, 15, wgp_bits) | BITS(token->bits, 19, 1) << wgp_bits,

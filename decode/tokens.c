@@ -4,8 +4,10 @@
 
 #include <endian.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define NIBBLE_BITS 4
+#define LONGEST_PLAIN_BITS 48 /* One load then holds the token, and the first byte of the next. */
 #define WINDOW_NIBBLES 16
 #define WINDOW_SPAN_BYTES 9 /* A window may start in the middle of a byte. */
 
@@ -36,6 +38,14 @@ static inline uint64_t window_at(const struct token_reader *reader, uint64_t off
     return window_from(tail, offset_nibbles % 2);
 }
 
+/* At least 60 bits, where the stream has 8 more bytes. */
+static inline uint64_t short_window_at(const uint8_t *data, uint64_t offset_bits)
+{
+    uint64_t bits;
+    memcpy(&bits, data + offset_bits / 8, sizeof(bits));
+    return le64toh(bits) >> offset_bits % 8;
+}
+
 /* False if no whole token is there. */
 static inline bool match_at(const struct token_reader *reader, uint64_t offset_nibbles, struct match *out)
 {
@@ -43,10 +53,9 @@ static inline bool match_at(const struct token_reader *reader, uint64_t offset_n
         return false;
     uint64_t window = window_at(reader, offset_nibbles);
     const struct token_rule *rule = reader->first_rule[window & 0xff];
-    uint64_t length_nibbles = reader->first_length_nibbles[window & 0xff];
-    while (__builtin_expect((window & rule->mask) != rule->value, false))
-        length_nibbles = (++rule)->length_bits / NIBBLE_BITS;
-    *out = (struct match){rule, window, offset_nibbles + length_nibbles};
+    while ((window & rule->mask) != rule->value)
+        rule++;
+    *out = (struct match){rule, window, offset_nibbles + rule->length_bits / NIBBLE_BITS};
     return out->end_nibbles <= reader->size_nibbles;
 }
 
@@ -105,6 +114,18 @@ static void describe(const struct token_format *format, struct match match, uint
     }
 }
 
+static uint64_t clocks_of(const struct token_format *format, const struct token_rule *rule, uint64_t bits)
+{
+    return (extract(bits, rule->delta) + rule->delta_bias) * format->clocks_per_time_unit;
+}
+
+static bool is_plain(const struct token_rule *rule, unsigned first_byte)
+{
+    bool has_fields = rule->kind == TOKEN_WAVE_START || rule->kind == TOKEN_WAVE_END;
+    return first_byte && !has_fields && rule->mask <= 0xff && rule->delta.first + rule->delta.count <= 8 &&
+           rule->length_bits <= LONGEST_PLAIN_BITS;
+}
+
 void token_reader_init(struct token_reader *reader, enum gpu_generation generation, const void *data, size_t size_bytes)
 {
     *reader = (struct token_reader){
@@ -120,38 +141,77 @@ void token_reader_init(struct token_reader *reader, enum gpu_generation generati
         while ((byte & rule->mask) != (rule->value & 0xff))
             rule++;
         reader->first_rule[byte] = rule;
-        reader->first_length_nibbles[byte] = rule->length_bits / NIBBLE_BITS;
+        if (is_plain(rule, byte))
+            reader->plain[byte] =
+                (struct plain_token){rule->length_bits, rule->kind, clocks_of(reader->format, rule, byte)};
     }
+}
+
+/* Nearly all of a stream's tokens. Each step waits for the length before it, so the next token's first byte is taken
+ * from the bits at hand, while the load of the rest is under way. True if it stopped at a wanted token. */
+static inline bool read_plain_tokens(struct token_reader *reader, struct token *out)
+{
+    const uint64_t wanted_kinds = reader->wanted_kinds, size_bits = reader->size_nibbles * NIBBLE_BITS;
+    const uint64_t stop_bits =
+        size_bits < 64 ? 0 : MIN(size_bits - 64, MIN(reader->pause_nibbles, size_bits) * NIBBLE_BITS);
+    uint64_t offset_bits = reader->offset_nibbles * NIBBLE_BITS, time = reader->time;
+    if (offset_bits >= stop_bits)
+        return false;
+    uint64_t bits = short_window_at(reader->data, offset_bits);
+    bool found = false;
+    for (struct plain_token plain = reader->plain[bits & 0xff]; plain.length_bits;) {
+        reader->counts[plain.kind]++;
+        time += plain.clocks;
+        found = wanted_kinds >> plain.kind & 1;
+        if (found)
+            *out = (struct token){.kind = plain.kind,
+                                  .time = time,
+                                  .offset_nibbles = offset_bits / NIBBLE_BITS,
+                                  .bits = BITS(bits, 0, plain.length_bits)};
+        offset_bits += plain.length_bits;
+        if (found || offset_bits >= stop_bits)
+            break;
+        plain = reader->plain[bits >> plain.length_bits & 0xff];
+        bits = short_window_at(reader->data, offset_bits);
+    }
+    reader->offset_nibbles = offset_bits / NIBBLE_BITS;
+    reader->time = time;
+    return found;
+}
+
+enum reading {
+    READ_WANTED,
+    READ_UNWANTED,
+    READ_NOTHING,
+};
+
+__attribute__((noinline)) static enum reading read_any_token(struct token_reader *reader, struct token *out)
+{
+    struct match match;
+    if (reader->offset_nibbles >= reader->pause_nibbles || !match_at(reader, reader->offset_nibbles, &match))
+        return READ_NOTHING;
+    const struct token_rule *rule = match.rule;
+    bool is_wanted = reader->wanted_kinds & TOKEN_KIND_BIT(rule->kind);
+    /* The unused part of a buffer is zeros, which in every format are tokens that take no time. */
+    if (match.window == 0 && !is_wanted && reader->offset_nibbles + WINDOW_NIBBLES <= reader->size_nibbles) {
+        reader->counts[rule->kind] += WINDOW_NIBBLES * NIBBLE_BITS / rule->length_bits;
+        reader->offset_nibbles += WINDOW_NIBBLES;
+        return READ_UNWANTED;
+    }
+    reader->counts[rule->kind]++;
+    reader->offset_nibbles = match.end_nibbles;
+    reader->time += clocks_of(reader->format, rule, match.window);
+    if (rule->kind == TOKEN_TIME_RESET)
+        reader->time = time_after_reset(reader, reader->offset_nibbles, reader->time);
+    if (is_wanted)
+        describe(reader->format, match, reader->time, out);
+    return is_wanted ? READ_WANTED : READ_UNWANTED;
 }
 
 bool token_reader_next(struct token_reader *reader, struct token *out)
 {
-    /* Copies, which can stay in registers while the counts are written. */
-    const uint64_t wanted_kinds = reader->wanted_kinds, pause_nibbles = reader->pause_nibbles;
-    const uint64_t unit = reader->format->clocks_per_time_unit;
-    uint64_t offset_nibbles = reader->offset_nibbles, time = reader->time;
-
-    struct match match;
-    bool found = false;
-    while (!found && offset_nibbles < pause_nibbles && match_at(reader, offset_nibbles, &match)) {
-        const struct token_rule *rule = match.rule;
-        found = wanted_kinds & TOKEN_KIND_BIT(rule->kind);
-        /* The unused part of a buffer is zeros, which in every format are tokens that take no time. */
-        if (match.window == 0 && !found && offset_nibbles + WINDOW_NIBBLES <= reader->size_nibbles) {
-            reader->counts[rule->kind] += WINDOW_NIBBLES * NIBBLE_BITS / rule->length_bits;
-            offset_nibbles += WINDOW_NIBBLES;
-            continue;
-        }
-        reader->counts[rule->kind]++;
-        offset_nibbles = match.end_nibbles;
-        time += (extract(match.window, rule->delta) + rule->delta_bias) * unit;
-        if (rule->kind == TOKEN_TIME_RESET)
-            time = time_after_reset(reader, offset_nibbles, time);
-    }
-
-    reader->offset_nibbles = offset_nibbles;
-    reader->time = time;
-    if (found)
-        describe(reader->format, match, time, out);
-    return found;
+    enum reading reading = READ_UNWANTED;
+    while (reading == READ_UNWANTED)
+        reading = read_plain_tokens(reader, out) ? READ_WANTED : read_any_token(reader, out);
+    return reading == READ_WANTED;
 }

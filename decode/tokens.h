@@ -69,6 +69,13 @@ struct token {
     uint64_t bits; /* The token as the hardware wrote it, or its first 64 bits. */
 };
 
+/* What a token's first byte tells, where that is all there is to know: a short token with no fields to decode. */
+struct plain_token {
+    uint8_t length_bits; /* 0 for any other token. */
+    uint8_t kind;
+    uint16_t clocks;
+};
+
 /* Holds nothing to release. Readers share no state, so each engine can have its own thread. */
 struct token_reader {
     /* The kinds that token_reader_next yields. It may be changed at any time. */
@@ -85,9 +92,8 @@ struct token_reader {
     const uint8_t *data;
     uint64_t size_nibbles;
     const struct token_format *format;
-    /* By a token's first byte. The length is repeated because each step waits for it, and this saves it a load. */
-    const struct token_rule *first_rule[256];
-    uint8_t first_length_nibbles[256];
+    const struct token_rule *first_rule[256]; /* These two by a token's first byte. */
+    struct plain_token plain[256];
     bool has_clock_origin;
     uint64_t clock_origin;
 };

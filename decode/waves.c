@@ -19,6 +19,7 @@ static void end_wave(struct wave_reader *reader, struct wave *wave, uint64_t tim
     /* GFX9's time can step back. */
     wave->end = time > wave->begin ? time : wave->begin;
     wave->is_running = false;
+    reader->running_count--;
     if (wave->step_slot != NO_STEP_SLOT)
         wave->instructions = step_reader_end_wave(&reader->steps, wave->step_slot, wave->end);
     if (reader->listener.ended)
@@ -52,6 +53,7 @@ static void start_wave(struct wave_reader *reader, const struct token *token)
         .step_slot = is_detailed ? step_slot_of(reader->generation, token->simd, token->slot) : NO_STEP_SLOT,
         .is_running = true,
     };
+    reader->running_count++;
     if (is_detailed) {
         step_reader_begin_wave(&reader->steps, wave->step_slot);
         reader->steps.slots[wave->step_slot].is_in_trap = origin.is_context_switch;
@@ -84,7 +86,7 @@ void wave_reader_feed(struct wave_reader *reader, const struct token *token)
 
 void wave_reader_finish(struct wave_reader *reader, uint64_t time)
 {
-    for (struct wave *wave = reader->waves; wave < reader->waves + WAVE_PLACES; wave++) {
+    for (struct wave *wave = reader->waves; reader->running_count; wave++) {
         if (!wave->is_running)
             continue;
         reader->starts_without_end++;

@@ -34,6 +34,7 @@ struct wave_reader {
     struct wave_listener listener;
     struct detailed_place detailed;
     uint64_t ends_without_start, starts_without_end;
+    uint32_t running_count;
     uint32_t program[TOKEN_PIPES][2]; /* COMPUTE_PGM_LO and _HI. */
     struct step_reader steps;
     struct wave waves[WAVE_PLACES];
