@@ -9,6 +9,8 @@
 #include "layer/search.h"
 #include "layer/timing.h"
 
+#include <sys/param.h>
+
 /* Gives the worker time to allocate and the clocks time to settle. */
 #define ARM_AHEAD 4
 
@@ -41,10 +43,31 @@ static struct subject coming(const struct sequencer *sequencer, enum cause cause
     return (struct subject){.cause = cause, .unit = unit, .range = {first, first + count - 1}};
 }
 
+/* Of the next capture, at the recent pace. It sizes the counters' ring. */
+static uint64_t expected_ns(const struct sequencer *sequencer)
+{
+    uint64_t longest_ns = sequencer->settings->slower_than_ns;
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) {
+        const struct untraced_times *recent = &sequencer->tallies[unit].untraced;
+        uint64_t known = MIN(recent->count, ARRAY_LENGTH(recent->ns)), mean_ns = 0, count = 1;
+        for (uint64_t i = 0; i < known; i++)
+            mean_ns += recent->ns[i] / known;
+        const struct range *range = next_range(sequencer, unit);
+        if (range && range->first <= count_of(sequencer, unit) + MOST_FRAMES_AHEAD)
+            count = range->last - range->first + 1;
+        if (sequencer->waiting && sequencer->waiting->unit == unit)
+            count = MAX(count, sequencer->waiting->count);
+        longest_ns = MAX(longest_ns, MIN(mean_ns, NS_PER_SECOND) * MIN(count, UINT32_MAX));
+    }
+    return longest_ns;
+}
+
 static bool arm(struct sequencer *sequencer)
 {
-    if (!sequencer->armed)
-        sequencer->armed = recording_arm(sequencer->device, count_of(sequencer, UNIT_FRAME));
+    if (sequencer->armed)
+        return true;
+    sequencer->device->tracer.expected_ns = expected_ns(sequencer);
+    sequencer->armed = recording_arm(sequencer->device, count_of(sequencer, UNIT_FRAME));
     return sequencer->armed != NULL;
 }
 
