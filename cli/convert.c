@@ -21,7 +21,7 @@ static bool is_same_file(const char *a, const char *b)
 /* A capture is several files, and cannot be taken again. A slip of the shell's completion must not cost one. */
 static bool would_replace_a_capture(const char *output, const char *input, const struct raw_options *raw)
 {
-    static const char *const extensions[] = {".rgp", ".json", ".att", ".csv"};
+    static const char *const extensions[] = {".rgp", ".json", ".att", ".elf"};
     char target[PATH_MAX];
     const char *extension = realpath(output, target) ? strrchr(target, '.') : NULL;
     bool would = is_same_file(output, input);

@@ -34,6 +34,8 @@ function select(kind, row, span = spanOf(kind, row)) {
         showTab(tab);
     if (span && kind !== 'range')
         timeline.reveal(span);
+    if (kind === 'counters')
+        timeline.revealPlot(capture.counters[row]);
     timeline.redraw();
     table.revealChosen();
     showDetails();

@@ -78,6 +78,12 @@ class Timeline {
             this.show(begin - (this.end - this.begin) / 3, this.end - this.begin);
     }
 
+    revealPlot(series) {
+        const {top, height} = this.tracks.find(track => track.series && track.series.includes(series));
+        const {scrollTop, clientHeight} = this.scroller;
+        this.scroller.scrollTop = Math.min(Math.max(scrollTop, top + height + TRACK_GAP - clientHeight), top);
+    }
+
     redraw() {
         this.pending = this.pending || requestAnimationFrame(() => {
             this.pending = 0;
