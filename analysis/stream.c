@@ -15,11 +15,13 @@ void stream_reader_init(struct stream_reader *reader, struct loader *loader, con
     reader->tokens.pause_nibbles = 2 * PART_BYTES;
 }
 
-/* The mapping is of a file and is never written, so whoever needs a page again just gets it again. */
-static void give_back(const uint8_t *begin, const uint8_t *end)
+/* The mapping is of a file and is never written, so whoever needs a page again just gets it again. The part before is
+ * given back a second time, since a fault maps pages on both sides of it. */
+static void give_back(const struct stream_reader *reader, uint64_t end_bytes)
 {
+    const uint8_t *begin = reader->stream->tokens + reader->done_bytes - MIN(reader->done_bytes, PART_BYTES);
     const uint8_t *page = begin - (uintptr_t)begin % sysconf(_SC_PAGESIZE);
-    madvise((void *)page, end - page, MADV_DONTNEED);
+    madvise((void *)page, reader->stream->tokens + end_bytes - page, MADV_DONTNEED);
 }
 
 bool stream_reader_next_part(struct stream_reader *reader)
@@ -29,7 +31,7 @@ bool stream_reader_next_part(struct stream_reader *reader)
         return false;
     }
     uint64_t done_bytes = reader->tokens.offset_nibbles / 2;
-    give_back(reader->stream->tokens + reader->done_bytes, reader->stream->tokens + done_bytes);
+    give_back(reader, done_bytes);
     struct loader *loader = reader->loader;
     uint64_t all_done_bytes = loader->done_bytes += done_bytes - reader->done_bytes;
     if (reader->shows_progress && loader->request->show_progress)
