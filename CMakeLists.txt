@@ -59,6 +59,7 @@ if(BUILD_TESTING)
     add_subdirectory(sim)
     add_subdirectory(test_apps)
     add_subdirectory(tests)
+    add_subdirectory(bench)
 else()
     # packaging/check builds a 32-bit one.
     add_subdirectory(sim EXCLUDE_FROM_ALL)
