@@ -2,7 +2,6 @@
  * keeps them, and a thread gives them back when the stop ends after all or the GPU is reset. */
 #include "amdgpu/kernel.h"
 #include "amdgpu/trace.h"
-#include "common/clock.h"
 #include "common/log.h"
 #include "common/thread.h"
 
@@ -10,7 +9,6 @@
 #include <unistd.h>
 
 #define CHECK_INTERVAL_US 50000
-#define JOIN_TIMEOUT_NS (2 * NS_PER_SECOND)
 
 static bool query_context(const struct tracer *tracer, uint32_t operation, union drm_amdgpu_ctx *answer)
 {
@@ -48,7 +46,7 @@ static void free_stopped(struct tracer *tracer)
         *link = trace->next_abandoned;
         trace_count_as_stuck(trace, false);
         trace_free(trace);
-        log_line(LOG_INFO, "the trace has stopped after all, and the GPU's clocks are released");
+        log_line(LOG_INFO, "the failed trace has stopped after all, and no longer holds the GPU");
     }
 }
 
@@ -66,10 +64,11 @@ static void *watch(void *argument)
     return NULL;
 }
 
+/* It waits for nothing but its pause. */
 static void join_watcher(struct recovery *recovery)
 {
     if (recovery->has_thread)
-        thread_join(recovery->thread, JOIN_TIMEOUT_NS);
+        pthread_join(recovery->thread, NULL);
     recovery->has_thread = false;
 }
 
