@@ -91,11 +91,7 @@ static void fill_capture(struct trace *trace, struct capture *capture)
     if (trace->config.double_buffered)
         streamer_drain(&trace->streamer);
     trace_result_fill(capture, trace);
-    counter_ring_collect(&trace->counters, capture);
-    const struct sqtt_counter_tokens *tokens = &trace->config.counter_tokens;
-    if (tokens->count)
-        trace->counters.decoded.interval_clocks =
-            tokens->rounds * sqtt_counter_round_clocks(&device->info, tokens->count);
+    trace_decode_counters(trace, capture);
     if (!trace_awaits_work(trace) && !trace->has_unordered_work)
         return;
     struct problem problem;
@@ -138,6 +134,17 @@ void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadli
     }
     if (!trace->may_be_running)
         trace_release_claim(trace);
+}
+
+void trace_decode_counters(struct trace *trace, struct capture *capture)
+{
+    if (!capture->trace.engine_count)
+        return;
+    counter_ring_collect(&trace->counters, capture);
+    const struct sqtt_counter_tokens *tokens = &trace->config.counter_tokens;
+    if (tokens->count)
+        trace->counters.decoded.interval_clocks =
+            tokens->rounds * sqtt_counter_round_clocks(&trace->tracer->device.info, tokens->count);
 }
 
 void trace_free(struct trace *trace)

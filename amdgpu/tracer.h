@@ -69,5 +69,8 @@ void trace_stop_after(struct trace *trace, uint64_t anchored_ends);
 /* Stops if that is still to do, waits, and gives the GPU back. `capture` gets the results, which live in the trace. */
 void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadline_ns);
 
+/* For a collected trace that is to be kept: a full ring takes longer to decode than a frame to draw. */
+void trace_decode_counters(struct trace *trace, struct capture *capture);
+
 /* Takes NULL. A trace that was started must have been collected. */
 void trace_destroy(struct trace *trace);
