@@ -114,7 +114,8 @@ static bool add_counters(struct model *model, const struct input *input, const s
         const char *name = input_summary_text(input, pointer);
         if (!*name && !(periods->slots_used >> slot & 1))
             continue;
-        if (!add_counter(model, periods, slot, *name ? model_text(model, "%s", name) : model_text(model, "SLOT%u", slot)))
+        if (!add_counter(model, periods, slot,
+                         *name ? model_text(model, "%s", name) : model_text(model, "SLOT%u", slot)))
             return false;
     }
     return !periods->saturated ||
