@@ -5,6 +5,7 @@
 #define LEAST_MIB 32
 #define MOST_UNASKED_MIB 512
 #define MOST_MIB 1024
+#define LONGEST_UNASKED_CLOCKS 32768 /* An event that comes on every clock still fits in 16 bits. */
 
 /* What the tokens and the samples may take of a file with 31-bit offsets. */
 #define FILE_BUDGET_BYTES (UINT64_C(2016) << 20)
@@ -17,17 +18,23 @@ static uint64_t mib_for(const struct counter_ring *ring, const struct gpu_info *
     return (uint64_t)(2 * samples * spm_sample_bytes(&ring->layout) / (1 << 20)) + 1;
 }
 
-bool counter_ring_init(struct counter_ring *ring, const struct shared_device *device, const struct settings *settings,
-                       uint64_t expected_ns, struct problem *problem)
+/* A long capture gets fewer samples rather than only its last ones, unless the user chose the rate or the ring. */
+static bool lay_out(struct counter_ring *ring, const struct gpu_info *info, const struct settings *settings,
+                    uint64_t expected_ns, struct problem *problem)
 {
-    *ring = (struct counter_ring){0};
-    if (!spm_request_init(&ring->request, device->info.chip, settings->counters, problem))
-        return false;
-    if (!ring->request.event_count || device->info.generation == GPU_GFX9)
-        return true;
-    if (!spm_layout_init(&ring->layout, &device->info, &ring->request, settings->counter_interval, problem))
-        return false;
+    uint32_t *interval = &ring->decoded.interval_clocks;
+    bool chosen = settings->counter_buffer_mib || settings_given(settings, "COUNTER_INTERVAL");
+    for (; spm_layout_init(&ring->layout, info, &ring->request, *interval, problem); *interval *= 2) {
+        if (chosen || *interval >= LONGEST_UNASKED_CLOCKS || mib_for(ring, info, expected_ns) <= MOST_UNASKED_MIB)
+            return true;
+        spm_layout_finish(&ring->layout);
+    }
+    return false;
+}
 
+static bool allocate(struct counter_ring *ring, const struct shared_device *device, const struct settings *settings,
+                     uint64_t expected_ns, struct problem *problem)
+{
     uint64_t mib = mib_for(ring, &device->info, expected_ns);
     mib = mib < LEAST_MIB ? LEAST_MIB : mib > MOST_UNASKED_MIB ? MOST_UNASKED_MIB : mib;
     mib = settings->counter_buffer_mib ? settings->counter_buffer_mib : mib;
@@ -44,6 +51,25 @@ bool counter_ring_init(struct counter_ring *ring, const struct shared_device *de
     }
     spm_layout_set_ring(&ring->layout, ring->buffer.address, mib << 20);
     return true;
+}
+
+bool counter_ring_init(struct counter_ring *ring, const struct shared_device *device, const struct settings *settings,
+                       uint64_t expected_ns, struct problem *problem)
+{
+    *ring = (struct counter_ring){.decoded.interval_clocks = settings->counter_interval};
+    if (!spm_request_init(&ring->request, device->info.chip, settings->counters, problem))
+        return false;
+    if (!ring->request.event_count || device->info.generation == GPU_GFX9)
+        return true;
+    if (settings->controls.formats & FORMAT_RGP)
+        return lay_out(ring, &device->info, settings, expected_ns, problem) &&
+               allocate(ring, device, settings, expected_ns, problem);
+
+    ring->request.event_count = 0;
+    if (!settings_given(settings, "COUNTERS"))
+        return true;
+    problem_set(problem, "the att format has no place for the counters' samples");
+    return problem_advise(problem, "set " SETTING_PREFIX "FORMAT to rgp,att");
 }
 
 void counter_ring_finish(struct counter_ring *ring, const struct shared_device *device)
@@ -76,9 +102,10 @@ static void report_loss(const struct counter_ring *ring, struct capture *capture
 static bool decode(struct counter_ring *ring, const struct capture *capture)
 {
     struct capture_counters *decoded = &ring->decoded;
+    struct capture_counters empty = {.interval_clocks = decoded->interval_clocks,
+                                     .ring_mib = ring->buffer.size_bytes >> 20};
     capture_counters_finish(decoded);
-    decoded->interval_clocks = capture->settings->counter_interval;
-    decoded->ring_mib = ring->buffer.size_bytes >> 20;
+    *decoded = empty;
     for (unsigned i = 0; i < ring->request.event_count; i++)
         if (!ARRAY_PUSH(&decoded->events, ring->request.events[i]->name))
             return false;

@@ -138,8 +138,8 @@ static bool add_events(struct model *model, const struct rgp_file *file, bool wi
 bool counters_load(struct model *model, const struct input *input, bool with_parts, struct problem *problem)
 {
     const struct rgp_counters *source = &input->file.counters;
-    bool good = (!source->derived_samples.count || add_derived(model, source, with_parts)) &&
-                (!source->raw_samples.count || add_events(model, &input->file, with_parts));
+    bool good = (!source->raw_samples.count || add_events(model, &input->file, with_parts)) &&
+                (!source->derived_samples.count || add_derived(model, source, with_parts));
     if (good && source->derived_samples.count && !input->summary)
         good = model_caution(model, "Counters",
                              "If RADV 26.0 or 26.1 wrote this file, fetch_size and write_size count the wrong events.");

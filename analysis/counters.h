@@ -4,6 +4,6 @@
 #include "analysis/input.h"
 #include "analysis/model.h"
 
-/* Gives each derived counter, and each event added up over its instances. `with_parts` adds what those are made of:
+/* Gives each event added up over its instances, then each derived counter. `with_parts` adds what those are made of:
  * the sums behind each ratio, and each instance as NAME[INDEX]. The model's clock must be set. */
 bool counters_load(struct model *model, const struct input *input, bool with_parts, struct problem *problem);

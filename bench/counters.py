@@ -1,0 +1,38 @@
+"""The streaming counters: decoding a full ring, and what they cost the program's thread."""
+import statistics
+import subprocess
+
+from harness import LAYER, WARM_FRAMES, Bench, Tables, print_table, ratios
+
+RING_MIB = (32, 128, 512)
+SETS = (("navi31", "default"), ("vangogh", "default"), ("navi31", "TCP_REQ,TCP_REQ_MISS,SQ_WAVE_CYCLES"))
+CLOCKS_TO_FILL_RING = 18000 * 4096  # With navi21's samples, just under 32 MiB.
+
+
+def decode_ms(bench: Bench, chip: str, counters: str, mib: int) -> float:
+    command = [str(bench.build / "bin/sqtt-bench-counters"), chip, counters, str(mib)]
+    return 1000 * statistics.median(float(subprocess.check_output(command).split()[1]) for _ in range(3))
+
+
+def decoding(bench: Bench) -> None:
+    rows = []
+    for chip, counters in SETS:
+        times = [decode_ms(bench, chip, counters, mib) for mib in RING_MIB]
+        growth = times[-1] / RING_MIB[-1] / (times[0] / RING_MIB[0])
+        rows.append([chip, f"`{counters}`", *(f"{ms:.0f} ms" for ms in times), f"{growth:.2f}"])
+    print_table(["Chip", "Counters", *(f"{mib} MiB" for mib in RING_MIB), "Time per MiB, largest to smallest"], rows)
+
+
+def thread_time(bench: Bench) -> None:
+    frame = WARM_FRAMES + 2
+    times: dict[str, list[float]] = {"none": [], "default": []}
+    for counters in bench.turns(tuple(times)):
+        env = {"VK_SQTT_CAPTURE_COUNTERS": counters, "SQTT_SIM_COUNTER_CLOCKS": str(CLOCKS_TO_FILL_RING)}
+        run = bench.run_draws(LAYER, frame, ["--draws", "1000", "--frames", str(frame + 4)], env)
+        times[counters].append(sum(one.thread_ms for one in run.all_frames[frame - 5:]))
+    print_table(["The program's thread, from arming to four frames after", "No counters", "A full ring", "Ratio"],
+                [["CPU time", *(f"{statistics.median(ms):.1f} ms" for ms in times.values()),
+                  ratios(times["default"], times["none"])]])
+
+
+TABLES: Tables = {"counter-decoding": decoding, "counter-cost": thread_time}
