@@ -192,6 +192,8 @@ static void finish(void *argument)
 
     if (recording->wanted) {
         char file_name[NAME_MAX + 1];
+        if (recording->trace)
+            trace_decode_counters(recording->trace, capture);
         localtime_r(&(time_t){time(NULL)}, &capture->identity.time);
         capture_save(capture, file_name);
         report(recording, file_name);
