@@ -137,10 +137,11 @@ static bool read_queue_events(struct reader *reader)
     if (!TAKE_RECORDS(reader, &file->queues, tables.queue_count) ||
         !TAKE_RECORDS(reader, &file->queue_events, tables.event_count))
         return false;
-    ARRAY_FOR_EACH (event, &file->queue_events)
+    for (size_t i = file->queue_events.count - tables.event_count; i < file->queue_events.count; i++) {
+        const struct rgp_queue_event *event = &file->queue_events.items[i];
         if (event->type > 3 || event->queue >= file->queues.count)
-            return fault(reader, "event %td has type %u and queue %u", event - file->queue_events.items, event->type,
-                         event->queue);
+            return fault(reader, "event %zu has type %u and queue %u", i, event->type, event->queue);
+    }
     return at_end(reader);
 }
 
