@@ -2,7 +2,7 @@
 import statistics
 import subprocess
 
-from harness import LAYER, WARM_FRAMES, Bench, Tables, print_table, ratios
+from harness import LAYER, WARM_FRAMES, Bench, Tables, print_table
 
 RING_MIB = (32, 128, 512)
 SETS = (("navi31", "default"), ("vangogh", "default"), ("navi31", "TCP_REQ,TCP_REQ_MISS,SQ_WAVE_CYCLES"))
@@ -30,9 +30,12 @@ def thread_time(bench: Bench) -> None:
         env = {"VK_SQTT_CAPTURE_COUNTERS": counters, "SQTT_SIM_COUNTER_CLOCKS": str(CLOCKS_TO_FILL_RING)}
         run = bench.run_draws(LAYER, frame, ["--draws", "1000", "--frames", str(frame + 4)], env)
         times[counters].append(sum(one.thread_ms for one in run.all_frames[frame - 5:]))
-    print_table(["The program's thread, from arming to four frames after", "No counters", "A full ring", "Ratio"],
-                [["CPU time", *(f"{statistics.median(ms):.1f} ms" for ms in times.values()),
-                  ratios(times["default"], times["none"])]])
+    none_ms, full_ms = (statistics.median(ms) for ms in times.values())
+    ring_ms = decode_ms(bench, "navi21", "default", 32)
+    print_table(["CPU time of the program's thread in 9 frames round a capture, no counters", "With a full ring",
+                 "Decoding that ring", "Added to the thread, as a share of the decoding"],
+                [[f"{none_ms:.1f} ms", f"{full_ms:.1f} ms", f"{ring_ms:.0f} ms",
+                  f"{(full_ms - none_ms) / ring_ms:.2f}"]])
 
 
 TABLES: Tables = {"counter-decoding": decoding, "counter-cost": thread_time}
