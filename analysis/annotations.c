@@ -2,6 +2,8 @@
 #include "analysis/annotations.h"
 
 #include "analysis/stream.h"
+#include "common/clock.h"
+#include "decode/rocm_markers.h"
 #include "decode/search.h"
 
 #include <stdlib.h>
@@ -27,6 +29,8 @@ struct annotator {
     struct annotations *annotations;
     ARRAY(struct submitted) submitted;
     struct pipe_state pipes[TOKEN_PIPES];
+    struct marker_reader markers;
+    struct rocm_reader rocm;
 };
 
 static int by_id(const void *a, const void *b)
@@ -201,11 +205,9 @@ static bool read_marker(struct annotator *annotator, const struct marker *marker
     }
 }
 
-static bool read_timestamp(struct annotations *annotations, enum gpu_generation generation, const struct token *token)
+static bool add_reading(struct annotations *annotations, struct clock_reading reading, unsigned bits)
 {
-    struct clock_reading reading = {.shader_clocks = token->time};
-    if (!token_gpu_ticks(generation, token, &reading.gpu_ticks, &annotations->reading_bits))
-        return true;
+    annotations->reading_bits = bits;
     if (annotations->readings.count) {
         /* Only the counter's low bits are in the token, and they wrap. */
         struct clock_reading last = annotations->readings.items[annotations->readings.count - 1];
@@ -217,36 +219,50 @@ static bool read_timestamp(struct annotations *annotations, enum gpu_generation 
     return ARRAY_PUSH(&annotations->readings, reading);
 }
 
+static bool read_userdata(struct annotator *annotator, enum gpu_generation generation, const struct token *token)
+{
+    bool reads_clock = token->kind == TOKEN_USERDATA && rocm_reader_feed(&annotator->rocm, token) == ROCM_CLOCK_READ;
+    if (reads_clock && generation == GPU_GFX9)
+        return add_reading(annotator->annotations, (struct clock_reading){token->time, token->word}, 32);
+    for (unsigned pipe = 0; token->kind == TOKEN_LOST && pipe < TOKEN_PIPES; pipe++)
+        annotator->pipes[pipe].command_buffer = annotator->pipes[pipe].barrier = NO_INDEX;
+    struct marker marker;
+    return !marker_reader_feed(&annotator->markers, token, &marker) || read_marker(annotator, &marker);
+}
+
+static bool read_token(struct annotator *annotator, enum gpu_generation generation, const struct token *token)
+{
+    if (TOKEN_KIND_BIT(token->kind) & MARKER_TOKEN_KINDS)
+        return read_userdata(annotator, generation, token);
+    struct clock_reading reading = {.shader_clocks = token->time};
+    unsigned bits;
+    if (token->kind == TOKEN_TIMESTAMP && token_gpu_ticks(generation, token, &reading.gpu_ticks, &bits))
+        return add_reading(annotator->annotations, reading, bits);
+    uint8_t pipe;
+    if (!annotator->model->totals.events && begins_unmarked_dispatch(generation, token, &pipe))
+        return add_event(annotator, pipe, (struct model_event){EVENT_KIND_DISPATCH, .name = "Dispatch"},
+                         (struct mark){.clocks.begin = token->time, .is_unmarked = true});
+    return true;
+}
+
 static bool read_stream(struct annotator *annotator, struct loader *loader, const struct rgp_stream *stream)
 {
     struct annotations *annotations = annotator->annotations;
-    enum gpu_generation generation = loader->input->file.generation;
-    const uint64_t activity = TOKEN_KIND_BIT(TOKEN_WAVE_START) | TOKEN_KIND_BIT(TOKEN_USERDATA);
     struct stream_reader reader;
     stream_reader_init(&reader, loader, stream,
                        MARKER_TOKEN_KINDS | TOKEN_KIND_BIT(TOKEN_TIMESTAMP) | TOKEN_KIND_BIT(TOKEN_WAVE_START) |
                            (loader->input->is_raw ? TOKEN_KIND_BIT(TOKEN_REGISTER) : 0));
-    struct marker_reader markers = {0};
-    struct marker marker;
-    bool had_memory = true;
-    uint8_t pipe;
-    for (struct token token; had_memory && stream_reader_next(&reader, &token);) {
-        if (TOKEN_KIND_BIT(token.kind) & activity) {
+    for (struct token token; stream_reader_next(&reader, &token);) {
+        if (token.kind == TOKEN_WAVE_START || token.kind == TOKEN_USERDATA) {
             annotations->first_activity = MIN(annotations->first_activity, token.time);
             reader.tokens.wanted_kinds &= ~TOKEN_KIND_BIT(TOKEN_WAVE_START);
         }
-        if (TOKEN_KIND_BIT(token.kind) & MARKER_TOKEN_KINDS)
-            had_memory = !marker_reader_feed(&markers, &token, &marker) || read_marker(annotator, &marker);
-        else if (token.kind == TOKEN_TIMESTAMP)
-            had_memory = read_timestamp(annotations, generation, &token);
-        else if (!loader->model->totals.events && begins_unmarked_dispatch(generation, &token, &pipe))
-            had_memory = add_event(annotator, pipe, (struct model_event){EVENT_KIND_DISPATCH, .name = "Dispatch"},
-                                   (struct mark){.clocks.begin = token.time, .is_unmarked = true});
-        if (token.kind == TOKEN_LOST)
-            for (unsigned i = 0; i < TOKEN_PIPES; i++)
-                annotator->pipes[i].command_buffer = annotator->pipes[i].barrier = NO_INDEX;
+        if (!read_token(annotator, loader->input->file.generation, &token))
+            return false;
     }
-    return had_memory;
+    if (loader->input->is_raw && annotator->rocm.clock_khz)
+        loader->model->clock.ns_per_tick = (double)NS_PER_MS / annotator->rocm.clock_khz;
+    return true;
 }
 
 static int by_size(const void *a, const void *b)

@@ -15,6 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define SUMMARY_PATH_BYTES (PATH_MAX + sizeof(".json"))
+
 /* Returns the descriptor, or -1. */
 static int open_regular(const char *path, size_t *size_bytes, struct problem *problem)
 {
@@ -52,20 +54,48 @@ void mapped_file_finish(struct mapped_file *file)
         munmap(file->data, file->size_bytes);
 }
 
+/* NULL if there is none, or if it is not JSON. The first `stem_length` bytes of the capture's path name it. */
+static json_object *open_summary(const struct input *input, size_t stem_length, char path[SUMMARY_PATH_BYTES],
+                                 bool *exists)
+{
+    snprintf(path, SUMMARY_PATH_BYTES, "%.*s.json", (int)stem_length, input->mapped.path);
+    size_t size_bytes;
+    int fd = open_regular(path, &size_bytes, &(struct problem){0});
+    *exists = fd >= 0;
+    json_object *summary = *exists ? json_object_from_fd(fd) : NULL;
+    if (*exists)
+        close(fd);
+    return summary;
+}
+
+/* The layer's NAME_seN.att has NAME.json, which lists it. */
+static void read_att_summary(struct input *input)
+{
+    const char *name = basename(input->mapped.path), *suffix = strrchr(name, '_');
+    char path[SUMMARY_PATH_BYTES];
+    bool exists;
+    if (!suffix || strncmp(suffix, "_se", 3) != 0)
+        return;
+    json_object *summary = open_summary(input, suffix - input->mapped.path, path, &exists);
+    json_object *files = json_object_object_get(summary, "att_files");
+    for (size_t i = 0; json_object_is_type(files, json_type_array) && i < json_object_array_length(files); i++)
+        if (strcmp(json_object_get_string(json_object_array_get_idx(files, i)) ?: "", name) == 0)
+            input->summary = summary;
+    if (!input->summary)
+        json_object_put(summary);
+}
+
 /* Only the summary can tell of a file that lost whole chunks from its end, when none of them is one that must be. */
 static bool read_summary(struct input *input, struct problem *problem)
 {
     const char *path = input->mapped.path, *extension = strrchr(path, '.');
     if (!extension || !text_same(extension, ".rgp"))
         return true;
-    char summary_path[PATH_MAX + sizeof(".json")];
-    snprintf(summary_path, sizeof(summary_path), "%.*s.json", (int)(extension - path), path);
-    size_t summary_bytes;
-    int fd = open_regular(summary_path, &summary_bytes, &(struct problem){0});
-    if (fd < 0)
+    char summary_path[SUMMARY_PATH_BYTES];
+    bool exists;
+    json_object *summary = open_summary(input, extension - path, summary_path, &exists), *size;
+    if (!exists)
         return true;
-    json_object *summary = json_object_from_fd(fd), *size;
-    close(fd);
 
     uint64_t written_bytes = json_object_object_get_ex(summary, "rgp_bytes", &size) ? json_object_get_uint64(size) : 0;
     if (written_bytes == input->mapped.size_bytes) {
@@ -144,11 +174,13 @@ static bool check_stream_header(const struct input *input, struct problem *probl
 
 static bool read_raw(struct input *input, const struct raw_options *raw, struct problem *problem)
 {
-    if (!raw->chip) {
+    read_att_summary(input);
+    const char *chip = raw->chip ?: input_summary_text(input, "/device/chip");
+    if (!raw->chip && !*chip) {
         problem_set(problem, "file header at offset 0: not an .rgp file");
         return problem_advise(problem, "if it is a raw token stream, name its chip, as in --chip gfx1100");
     }
-    if (!choose_chip(input, raw->chip, problem) || !check_stream_header(input, problem))
+    if (!choose_chip(input, chip, problem) || !check_stream_header(input, problem))
         return false;
     input->is_raw = true;
     memcpy(input->file.asic.name, input->isa, sizeof(input->isa));

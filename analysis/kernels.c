@@ -68,10 +68,10 @@ static bool read_stream(struct survey *survey)
     wave_reader_init(&survey->waves, file->generation, 0,
                      (struct wave_listener){.user = survey, .started = wave_started});
     struct rocm_reader rocm = {0};
-    struct code_load load;
     for (struct token token; !survey->ran_out_of_memory && stream_reader_next(&reader, &token);) {
         if (token.kind == TOKEN_USERDATA)
-            survey->ran_out_of_memory |= rocm_reader_feed(&rocm, &token, &load) && !ARRAY_PUSH(&survey->loads, load);
+            survey->ran_out_of_memory |=
+                rocm_reader_feed(&rocm, &token) == ROCM_CODE_LOADED && !ARRAY_PUSH(&survey->loads, rocm.load);
         else if (token.kind == TOKEN_NEW_PC)
             visit(survey, &survey->jumps, token_new_pc(&token));
         else
@@ -219,9 +219,9 @@ static bool add_kernels(struct survey *survey)
 static bool read_files(struct survey *survey)
 {
     ARRAY_FOR_EACH (mapped, &survey->loader->input->code_files) {
-        const char *fault = kernel_file_read(&survey->files[survey->file_count++], mapped->data, mapped->size_bytes);
-        if (fault)
-            return problem_set(survey->loader->problem, "%s: %s", mapped->path, fault);
+        struct problem cause;
+        if (!kernel_file_read(&survey->files[survey->file_count++], mapped->data, mapped->size_bytes, &cause))
+            return problem_set(survey->loader->problem, "%s: %s", mapped->path, cause.reason);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* What every chip from GFX10 on counts at. A raw stream does not say. */
+/* For a raw stream that does not say. */
 #define USUAL_TIMESTAMP_HZ 100000000
 
 /* Time 0 is the earliest call, timestamp or calibration. It does not depend on the trace, nor so on the tables. */

@@ -33,7 +33,8 @@ bool stream_reader_next_part(struct stream_reader *reader)
     uint64_t done_bytes = reader->tokens.offset_nibbles / 2;
     give_back(reader, done_bytes);
     struct loader *loader = reader->loader;
-    uint64_t all_done_bytes = loader->done_bytes += done_bytes - reader->done_bytes;
+    loader->done_bytes += done_bytes - reader->done_bytes;
+    uint64_t all_done_bytes = loader->done_bytes;
     if (reader->shows_progress && loader->request->show_progress)
         loader->request->show_progress(MIN(all_done_bytes, loader->total_bytes), loader->total_bytes);
     reader->done_bytes = done_bytes;

@@ -15,7 +15,8 @@ static void shift(struct model_clock *clock, double ns)
         point->ns += ns;
 }
 
-/* From GFX10 on the stream has readings of the timestamp counter, which follow the shader clock as its rate changes. */
+/* The hardware from GFX10 on, and ROCm's tools before that, put readings of the timestamp counter into the stream. They
+ * follow the shader clock as its rate changes. */
 static bool follow_readings(struct model_clock *clock, const struct annotations *annotations)
 {
     if (annotations->readings.count < 2)

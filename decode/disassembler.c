@@ -4,6 +4,7 @@
 #include "common/text.h"
 
 #include <dlfcn.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,32 @@ static const struct target {
     {"gfx1013", "gfx1013", 14}, {"gfx101", "gfx1012", 14}, {"gfx103", "gfx1030", 14}, {"gfx110", "gfx1100", 15},
     {"gfx115", "gfx1151", 19},  {"gfx12", "gfx1201", 19},
 };
+
+/* LLVM crashes on some words that are no instruction, and constant data can lie among a shader's code. */
+static const int crash_signals[CRASH_SIGNAL_COUNT] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT};
+static sigjmp_buf crash_return;
+static volatile sig_atomic_t is_in_llvm;
+
+static void on_crash(int number)
+{
+    if (is_in_llvm)
+        siglongjmp(crash_return, 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static size_t disassemble_or_crash(const struct disassembler *disassembler, void *context, const uint8_t *code,
+                                   size_t size_bytes, char *text, size_t text_bytes)
+{
+    if (sigsetjmp(crash_return, false)) {
+        is_in_llvm = false;
+        return 0;
+    }
+    is_in_llvm = true;
+    size_t length = disassembler->disassemble(context, code, size_bytes, 0, text, text_bytes);
+    is_in_llvm = false;
+    return length;
+}
 
 static void *open_newest(unsigned least_version)
 {
@@ -82,6 +109,9 @@ static bool create_contexts(struct disassembler *disassembler, void *library, co
 bool disassembler_init(struct disassembler *disassembler, const char *isa, struct problem *problem)
 {
     *disassembler = (struct disassembler){0};
+    for (size_t i = 0; i < CRASH_SIGNAL_COUNT; i++)
+        sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_NODEFER},
+                  &disassembler->earlier_actions[i]);
     const struct target *target = targets;
     while (strncmp(isa, target->prefix, strlen(target->prefix)) != 0)
         if (++target == targets + ARRAY_LENGTH(targets))
@@ -101,6 +131,8 @@ bool disassembler_init(struct disassembler *disassembler, const char *isa, struc
 
 void disassembler_finish(struct disassembler *disassembler)
 {
+    for (size_t i = 0; i < CRASH_SIGNAL_COUNT; i++)
+        sigaction(crash_signals[i], &disassembler->earlier_actions[i], NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(disassembler->contexts); i++)
         if (disassembler->contexts[i])
             disassembler->dispose(disassembler->contexts[i]);
@@ -109,7 +141,8 @@ void disassembler_finish(struct disassembler *disassembler)
 size_t disassemble(const struct disassembler *disassembler, bool is_wave64, const uint8_t *code, size_t size_bytes,
                    char *text, size_t text_bytes)
 {
-    size_t length = disassembler->disassemble(disassembler->contexts[is_wave64], code, size_bytes, 0, text, text_bytes);
+    size_t length =
+        disassemble_or_crash(disassembler, disassembler->contexts[is_wave64], code, size_bytes, text, text_bytes);
     if (length >= 4 && length <= size_bytes) {
         const char *trimmed = text_trim(text);
         memmove(text, trimmed, strlen(trimmed) + 1);

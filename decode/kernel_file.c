@@ -1,6 +1,7 @@
 #include "decode/kernel_file.h"
 
 #include <elf.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -28,11 +29,12 @@ static bool read_section(const struct image *image, unsigned index, Elf64_Shdr *
     return section->sh_type != SHT_NOBITS && holds(image, section->sh_offset, section->sh_size);
 }
 
-static const char *read_symbols(struct kernel_file *file, const struct image *image, const Elf64_Shdr *table)
+static bool read_symbols(struct kernel_file *file, const struct image *image, const Elf64_Shdr *table,
+                         struct problem *problem)
 {
     Elf64_Shdr names, text;
     if (!read_section(image, table->sh_link, &names))
-        return "its symbols have no names";
+        return problem_set(problem, "symbol table at offset %" PRIu64 ": its names are missing", table->sh_offset);
     for (uint64_t i = 0; i < table->sh_size / sizeof(Elf64_Sym); i++) {
         Elf64_Sym symbol;
         memcpy(&symbol, image->bytes + table->sh_offset + i * sizeof(symbol), sizeof(symbol));
@@ -41,15 +43,16 @@ static const char *read_symbols(struct kernel_file *file, const struct image *im
             continue;
         uint64_t offset = symbol.st_value - text.sh_addr;
         if (offset > text.sh_size || symbol.st_size > text.sh_size - offset || symbol.st_name >= names.sh_size)
-            return "a function lies outside its section";
+            return problem_set(problem, "symbol at offset %" PRIu64 ": it lies outside its section",
+                               table->sh_offset + i * sizeof(symbol));
         const char *name = (const char *)image->bytes + names.sh_offset + symbol.st_name;
         struct kernel kernel = {symbol.st_value, image->bytes + text.sh_offset + offset,
                                 symbol.st_size ?: text.sh_size - offset, name,
                                 (int)strnlen(name, MIN(names.sh_size - symbol.st_name, LONGEST_NAME_BYTES))};
         if (!ARRAY_PUSH(&file->kernels, kernel))
-            return "out of memory";
+            return problem_no_memory(problem);
     }
-    return NULL;
+    return true;
 }
 
 /* Without symbols, the section is one kernel and its padding. */
@@ -66,17 +69,18 @@ static int by_address(const void *a, const void *b)
     return compare_numbers(((const struct kernel *)a)->address, ((const struct kernel *)b)->address);
 }
 
-const char *kernel_file_read(struct kernel_file *file, const uint8_t *bytes, size_t size_bytes)
+bool kernel_file_read(struct kernel_file *file, const uint8_t *bytes, size_t size_bytes, struct problem *problem)
 {
     *file = (struct kernel_file){0};
     struct image image = {.bytes = bytes, .size_bytes = size_bytes};
     if (size_bytes < sizeof(image.header))
-        return "it is shorter than an ELF header";
+        return problem_set(problem, "ELF header at offset 0: cut short: the file ends at offset %zu", size_bytes);
     memcpy(&image.header, bytes, sizeof(image.header));
     if (image.header.e_machine != EM_AMDGPU && image.header.e_machine != EM_NONE)
-        return "it is not an AMDGPU ELF file";
+        return problem_set(problem, "ELF header at offset 0: not an AMDGPU code object");
     if (!holds(&image, image.header.e_shoff, image.header.e_shnum * sizeof(Elf64_Shdr)))
-        return "its section table, which the header places at offset 40, lies outside the file";
+        return problem_set(problem, "section table at offset %" PRIu64 ": cut short: the file ends at offset %zu",
+                           image.header.e_shoff, size_bytes);
 
     Elf64_Shdr section, text = {0}, symbols = {0};
     for (unsigned i = 0; i < image.header.e_shnum; i++) {
@@ -89,15 +93,16 @@ const char *kernel_file_read(struct kernel_file *file, const uint8_t *bytes, siz
             symbols = section;
     }
     if (!text.sh_size)
-        return "it has no code";
-    const char *fault = symbols.sh_size ? read_symbols(file, &image, &symbols) : NULL;
-    if (!fault && !file->kernels.count && !add_whole_section(file, &image, &text))
-        return "out of memory";
+        return problem_set(problem, "section table at offset %" PRIu64 ": no section holds code", image.header.e_shoff);
+    if (symbols.sh_size && !read_symbols(file, &image, &symbols, problem))
+        return false;
+    if (!file->kernels.count && !add_whole_section(file, &image, &text))
+        return problem_no_memory(problem);
 
     ARRAY_SORT_UNIQUE(&file->kernels, by_address);
     for (size_t i = 1; i < file->kernels.count; i++) {
         struct kernel *before = &file->kernels.items[i - 1];
         before->size_bytes = MIN(before->size_bytes, file->kernels.items[i].address - before->address);
     }
-    return fault;
+    return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/array.h"
+#include "common/problem.h"
 
 struct kernel {
     uint64_t address; /* From the object's load address. */
@@ -18,5 +19,5 @@ struct kernel_file {
     uint64_t loaded_bytes;
 };
 
-/* Returns NULL, or what is wrong with the file. Either way the caller frees `file->kernels`. */
-const char *kernel_file_read(struct kernel_file *file, const uint8_t *image, size_t size_bytes);
+/* The problem names the offset at fault. The caller frees `file->kernels` whatever the result. */
+bool kernel_file_read(struct kernel_file *file, const uint8_t *bytes, size_t size_bytes, struct problem *problem);

@@ -14,28 +14,44 @@ static uint64_t joined(const struct rocm_reader *reader, unsigned low, unsigned 
     return reader->values[low] | (uint64_t)reader->values[high] << 32;
 }
 
-bool rocm_reader_feed(struct rocm_reader *reader, const struct token *token, struct code_load *out)
+static enum rocm_news read_code_value(struct rocm_reader *reader, uint32_t word)
 {
-    bool is_clock_reading = BITS(token->bits, 16, 1); /* Those go to USERDATA_3. */
-    if (is_clock_reading)
-        return false;
-    if (!reader->awaits_value) {
-        reader->is_rocm |= token->word == ROCM_MAGIC;
-        reader->field = FIELD_OF(ROCM_TYPE, token->word);
-        reader->awaits_value =
-            reader->is_rocm && (token->word & ~ROCM_TYPE) == ROCM_CODE_OBJECT && reader->field <= CODE_ID_HIGH;
-        return false;
-    }
     reader->awaits_value = false;
-    reader->values[reader->field] = token->word;
-    bool is_unload = token->word & 1;
+    reader->values[reader->field] = word;
+    bool is_unload = word & 1;
     if (reader->field != ROCM_CODE_TAIL || is_unload)
-        return false;
-    uint32_t short_id = FIELD_OF(ROCM_TAIL_ID, token->word);
-    *out = (struct code_load){
-        .id = short_id ? short_id : joined(reader, CODE_ID_LOW, CODE_ID_HIGH),
+        return ROCM_NO_NEWS;
+    reader->load = (struct code_load){
+        .id = FIELD_OF(ROCM_TAIL_ID, word) ?: joined(reader, CODE_ID_LOW, CODE_ID_HIGH),
         .address = joined(reader, ROCM_CODE_ADDRESS_LOW, ROCM_CODE_ADDRESS_HIGH),
         .size_bytes = joined(reader, ROCM_CODE_SIZE_LOW, ROCM_CODE_SIZE_HIGH),
     };
-    return true;
+    return ROCM_CODE_LOADED;
+}
+
+/* Of a reading's three words, only the last is taken as it is written. */
+static enum rocm_news read_clock_word(struct rocm_reader *reader, uint32_t word)
+{
+    if (reader->awaited_clock_words)
+        return --reader->awaited_clock_words ? ROCM_NO_NEWS : ROCM_CLOCK_READ;
+    reader->awaited_clock_words = word == ROCM_CLOCK ? 3 : 0;
+    return ROCM_NO_NEWS;
+}
+
+enum rocm_news rocm_reader_feed(struct rocm_reader *reader, const struct token *token)
+{
+    uint32_t word = token->word;
+    reader->is_rocm |= word == ROCM_MAGIC;
+    if (!reader->is_rocm)
+        return ROCM_NO_NEWS;
+    bool is_userdata_3 = BITS(token->bits, 16, 1);
+    if (is_userdata_3)
+        return read_clock_word(reader, word);
+    if (reader->awaits_value)
+        return read_code_value(reader, word);
+    if ((word & ~ROCM_DATA) == (ROCM_AGENT | FIELD(ROCM_TYPE, ROCM_AGENT_CLOCK_KHZ)))
+        reader->clock_khz = FIELD_OF(ROCM_DATA, word);
+    reader->field = FIELD_OF(ROCM_TYPE, word);
+    reader->awaits_value = (word & ~ROCM_TYPE) == ROCM_CODE_OBJECT && reader->field <= CODE_ID_HIGH;
+    return ROCM_NO_NEWS;
 }

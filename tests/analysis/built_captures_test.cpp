@@ -239,6 +239,20 @@ TEST_F(BuiltCapture, AWaveIsFollowedThroughAJumpAndALoop)
     EXPECT_THAT(pick(dump(scratch, {"waves", file}), {"instructions"}), ElementsAre("7"));
 }
 
+TEST_F(BuiltCapture, DataAmongTheCodeDoesNotCrashTheDisassembler)
+{
+    gpu_info_init_nominal(&device.gpu, gpu_chip_by_name("navi10"));
+    std::vector<uint32_t> code(1 << 15);
+    unsigned short state[3] = {1, 2, 3};
+    std::generate(code.begin(), code.end(), [&] { return jrand48(state); });
+    pipelines.assign(1, capture_pipeline{7});
+    pipelines[0].stages[STAGE_PS] = {{0x100, {API_STAGE_PIXEL}}, code.data(), uint32_t(4 * code.size()), 1};
+    /* LLVM is left in the middle of its work, and leaks. */
+    Outcome outcome = scratch.run(SQTT + Words{"dump", "instructions", save({})}, {"ASAN_OPTIONS=detect_leaks=0"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out, HasSubstr(",.long 0x"));
+}
+
 TEST_F(BuiltCapture, WithoutLlvmOnlyTheInstructionsAreMissing)
 {
     const std::string file = save(run_split_shader());

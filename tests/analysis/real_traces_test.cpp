@@ -137,6 +137,10 @@ TEST_F(RealTraces, AStreamWithoutMarkersHasItsDispatchAndKernel)
         SQTT + Words{"info", "--json", folder + "d6_se0.sqtt", "--chip", " GFX950:xnack- ", "--code", "kernels"});
     EXPECT_EQ(json_at(info.out, "/pipelines/0/name"), "__amd_rocclr_fillBufferAligned");
     EXPECT_EQ(json_at(info.out, "/costliest_events/0/waves"), json_at(info.out, "/trace/waves"));
+
+    /* ROCm's readings of the 100 MHz counter show an MI355X's shader clock, which is 2.4 GHz at most. */
+    Row event = dump(scratch, {"events", folder + "d5_se0.sqtt", "--chip", "gfx950"}).at(0);
+    EXPECT_NEAR((std::stod(event["end"]) - std::stod(event["begin"])) / std::stod(event["duration_ns"]), 2.2, 0.2);
 }
 
 TEST_F(RealTraces, RadvsFrameIsOneFrame)
@@ -154,7 +158,9 @@ TEST_F(RealTraces, TheWrongChipOrCodeIsNamed)
         {{"--chip", "gfx1201"}, 1, "offset 0: it is from a GFX11 chip"},
         {{"--chip", "gfx1151"}, 1, "--code"},
         {{"--chip", "gfx1151", "--code", "absent.elf"}, 1, "absent.elf: No such file"},
-        {{"--chip", "gfx1151", "--code", folder + "meta.json"}, 1, "meta.json: it is not an AMDGPU ELF file"},
+        {{"--chip", "gfx1151", "--code", folder + "meta.json"},
+         1,
+         "meta.json: ELF header at offset 0: not an AMDGPU code object"},
         {{"--chip", "gfx1151", "--code", folder + "code0.elf"}, 0, "5556 of 5556 traced instructions fit no code"},
     };
     for (const auto &[options, status, words] : cases) {

@@ -112,3 +112,13 @@ TEST_F(LayerTest, AFullBufferIsToldBesideEveryTable)
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("truncated"), HasSubstr("waves whose end is not in the trace")));
     EXPECT_GT(rows_of(outcome.out).size(), 0u);
 }
+
+TEST_F(LayerTest, AnAttStreamHasItsSummaryAndTheEventsOfTheRgpFile)
+{
+    capture(DRAWS + Words{"--draws", "3", "--frames", "3"}, {"FRAMES=2", "FORMAT=rgp,att"});
+    const Words columns{"kind", "name", "label_name", "pipeline", "begin", "end"};
+    Words events = pick(dump(scratch, {"events", "capture_se0.att"}), columns);
+    EXPECT_GT(events.size(), 3u);
+    EXPECT_EQ(events, pick(dump(scratch, {"events", "capture.rgp"}), columns));
+    EXPECT_THAT(scratch.run(SQTT + Words{"info", "capture_se0.att"}).out, HasSubstr("The device is simulated"));
+}

@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
     free(object.shaders.items);
 
     struct kernel_file file;
-    kernel_file_read(&file, data, size_bytes);
+    kernel_file_read(&file, data, size_bytes, &(struct problem){0});
     ARRAY_FOR_EACH (kernel, &file.kernels) {
         require_inside(data, size_bytes, kernel->code, kernel->size_bytes);
         require_inside(data, size_bytes, kernel->name, kernel->name_length);
