@@ -91,7 +91,6 @@ static void fill_capture(struct trace *trace, struct capture *capture)
     if (trace->config.double_buffered)
         streamer_drain(&trace->streamer);
     trace_result_fill(capture, trace);
-    trace_decode_counters(trace, capture);
     if (!trace_awaits_work(trace) && !trace->has_unordered_work)
         return;
     struct problem problem;

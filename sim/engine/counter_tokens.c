@@ -28,7 +28,7 @@ static uint32_t bank_clocks(void)
     uint32_t cus = 0;
     for (unsigned engine = 0; engine < settings.chip->shaders.engines; engine++)
         cus += __builtin_popcount(chip_cu_mask(settings.chip, engine, 0));
-    return (1 + cus / settings.chip->shaders.engines) * TOKEN_CLOCKS;
+    return (1 + cus / MAX(settings.chip->shaders.engines, 1)) * TOKEN_CLOCKS;
 }
 
 uint64_t counter_tokens_due(const struct stream *stream, enum stage stage, uint64_t clocks)
