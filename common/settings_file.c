@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define FILE_NAME "vk_layer_settings.txt"
 #define KEY_PREFIX "sqtt_capture."
@@ -47,7 +48,13 @@ static void read_lines(struct settings *settings, const char *path, char *text)
     read_line(settings, path, text);
 }
 
-bool settings_read_file(struct settings *settings, const char *path)
+static bool is_trusted(FILE *file)
+{
+    struct stat about;
+    return fstat(fileno(file), &about) == 0 && (about.st_uid == geteuid() || about.st_uid == 0);
+}
+
+bool settings_read_file(struct settings *settings, const char *path, bool from_anyone)
 {
     struct stat about;
     if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
@@ -63,8 +70,10 @@ bool settings_read_file(struct settings *settings, const char *path)
         settings_add_mistake(settings, path, strerror(errno));
     else if (strlen(text) != size_bytes)
         settings_add_mistake(settings, path, "it holds zero bytes, as UTF-16 does, and must be UTF-8");
-    else
+    else if (from_anyone || is_trusted(file))
         read_lines(settings, path, text + (strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0));
+    else if (strcasestr(text, KEY_PREFIX))
+        settings_add_mistake(settings, path, "it belongs to another user, and VK_LAYER_SETTINGS_PATH does not name it");
     free(text);
     if (file)
         fclose(file);
@@ -76,9 +85,10 @@ static bool read_below(struct settings *settings, const char *variable, const ch
     const char *start = getenv(variable);
     char path[PATH_MAX];
     return start && *start && snprintf(path, sizeof(path), "%s%s", start, rest) < PATH_MAX &&
-           settings_read_file(settings, path);
+           settings_read_file(settings, path, true);
 }
 
+/* Anyone may be able to write in the working directory, and a setting can ask for a capture. */
 void settings_find_file(struct settings *settings)
 {
     const char *data_home = getenv("XDG_DATA_HOME");
@@ -86,5 +96,5 @@ void settings_find_file(struct settings *settings)
                                          : read_below(settings, "HOME", "/.local/share/vulkan/settings.d/" FILE_NAME);
     if (!found && !read_below(settings, "VK_LAYER_SETTINGS_PATH", "") &&
         !read_below(settings, "VK_LAYER_SETTINGS_PATH", "/" FILE_NAME))
-        settings_read_file(settings, FILE_NAME);
+        settings_read_file(settings, FILE_NAME, false);
 }

@@ -66,6 +66,12 @@ static bool parse_target(struct trigger_target *target, char *text)
     return true;
 }
 
+static int compare_targets(const void *first, const void *second)
+{
+    const struct trigger_target *a = first, *b = second;
+    return a->pid != b->pid ? compare_numbers(a->pid, b->pid) : compare_numbers(a->serial, b->serial);
+}
+
 bool trigger_targets_list(trigger_target_list *targets, struct problem *problem)
 {
     FILE *list = fopen(SOCKET_LIST, "re");
@@ -82,5 +88,7 @@ bool trigger_targets_list(trigger_target_list *targets, struct problem *problem)
             whole = ARRAY_PUSH(targets, target);
     }
     fclose(list);
+    /* The list can repeat a line while other sockets come and go. */
+    ARRAY_SORT_UNIQUE(targets, compare_targets);
     return whole || problem_no_memory(problem);
 }

@@ -48,7 +48,7 @@ uint32_t hotkey_x11_window(size_t index)
     return id;
 }
 
-/* A program has one Wayland connection as a rule, so only the oldest is heard. */
+/* A program has one Wayland connection as a rule, so only one is heard. */
 static void match_listeners_to_windows(bool wayland_is_alive)
 {
     if (!hotkey_x11_window(0))

@@ -81,11 +81,10 @@ static void drop_withdrawn(void)
             finish(slot, OUTCOME_NOT_REACHED, NULL, NULL);
 }
 
-/* `source` may be NULL for any. */
-static bool has_slot(enum slot_state state, const struct request_source *source)
+static bool has_waiting(const struct request_source *source)
 {
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++)
-        if (slot->state == state && (!source || slot->source == source))
+        if (slot->state == SLOT_WAITING && slot->source == source)
             return true;
     return false;
 }
@@ -100,7 +99,7 @@ static struct slot *find_room(const struct request_source *source, struct proble
         else if (!oldest || slot->ticket < oldest->ticket)
             oldest = slot;
     }
-    if (source->one_at_a_time && has_slot(SLOT_WAITING, source))
+    if (source->one_at_a_time && has_waiting(source))
         problem_set(problem, "the one before it is still waiting");
     else if (open_count == MAX_OPEN_REQUESTS)
         problem_set(problem, "%d requests are still waiting for their captures", MAX_OPEN_REQUESTS);
@@ -142,8 +141,10 @@ uint64_t request_add(const struct request_source *source, struct trigger_questio
 
 static struct slot *oldest_for(const struct device *device, enum unit unit)
 {
-    /* The program waits at a submit that is taken. Those who can wait themselves do, until the last file is written. */
-    bool only_exact = unit == UNIT_SUBMIT && has_slot(SLOT_TAKEN, NULL);
+    /* Those who can wait do so until the last file is written, so that the program never waits for the disk. */
+    bool only_exact = false;
+    for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++)
+        only_exact |= slot->state == SLOT_TAKEN && slot->device == device;
     struct slot *oldest = NULL;
     for (struct slot *slot = slots; slot < slots + ARRAY_LENGTH(slots); slot++) {
         bool fits = slot->request.unit == unit || (slot->any_unit && !expects_frames);
@@ -177,6 +178,7 @@ struct request *request_take(const struct device *device, enum unit unit)
         finish(slot, OUTCOME_NOT_REACHED, NULL, NULL);
     if (slot) {
         slot->state = SLOT_TAKEN;
+        slot->device = device;
         waiting_count--;
         slot->request.unit = unit;
         /* The submit after this one may be far off, or never come. */

@@ -13,7 +13,8 @@ struct request {
     bool is_exact; /* Only the very next frame or submit will do, so the program waits until the capture is ready. */
 };
 
-/* After each frame, and before each submit. Gives a request for that unit, or NULL at the cost of two loads. */
+/* After each frame, and before each submit. Gives a request for that unit, or NULL at the cost of a few loads.
+ * While the device has a request that it has not answered, it gets only exact ones. */
 struct request *request_take(const struct device *device, enum unit unit);
 
 /* Once for each request that was taken, which is gone afterwards. `path` is NULL if nothing was saved, and `problem`

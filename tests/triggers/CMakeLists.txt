@@ -29,4 +29,5 @@ set_target_properties(failing_layer script_module PROPERTIES LIBRARY_OUTPUT_DIRE
 sqtt_test(trigger_tests SOURCES lifetime_test.cpp settings_test.cpp triggers_test.cpp
     LIBRARIES decode rgp_reader ${CMAKE_DL_LIBS})
 target_compile_definitions(trigger_tests PRIVATE FAILING_LAYER_DIR="${CMAKE_CURRENT_BINARY_DIR}/failing")
-add_dependencies(trigger_tests failing_layer script_module sqtt sqtt-reload sqtt-script sqtt_sim)
+add_dependencies(trigger_tests failing_layer script_module sqtt sqtt-compute sqtt-markers sqtt-reload sqtt-script
+    sqtt_sim)

@@ -81,6 +81,19 @@ TEST_F(Sources, TheManifestDescribesSettingsThatTheLayerTakes)
     }
 }
 
+/* This RADV comes with a 1.4 loader. */
+using NewLoader = OnEachMachine<Sources>;
+INSTANTIATE_TEST_SUITE_P(Sources, NewLoader, testing::Values(Machine{"26.1", "navi21"}), machine_name);
+
+TEST_P(NewLoader, TakesSettingsWithOrWithoutTheExtensionsName)
+{
+    run_with({"settings=frames=u32:2"}, {},
+             {"ENABLE_LAYER_SETTINGS=1", "XDG_DATA_DIRS=/usr/share",
+              "VK_ADD_LAYER_PATH=" BUILD_DIR "/share/vulkan/explicit_layer.d"});
+    run_with({"settings=frames=u32:3"}, {}, {"VK_INSTANCE_LAYERS=", "VK_SQTT_CAPTURE=1"});
+    EXPECT_THAT(rgp_files(), ElementsAre("sqtt-script_frame2.rgp", "sqtt-script_frame3.rgp"));
+}
+
 /* It enables every extension that the loader lists, and loader 1.3.239 refuses VK_EXT_layer_settings. */
 TEST_F(Sources, VulkaninfoRunsUnderTheImplicitLayer)
 {

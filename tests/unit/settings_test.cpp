@@ -14,7 +14,7 @@ struct Parsed : settings {
         Words texts;
         std::vector<char *> environment;
         for (const std::string &variable : variables)
-            texts.push_back(variable.find("_CAPTURE") == std::string::npos ? SETTING_PREFIX + variable : variable);
+            texts.push_back(variable.rfind("VK_", 0) != 0 ? SETTING_PREFIX + variable : variable);
         for (std::string &text : texts)
             environment.push_back(text.data());
         environment.push_back(nullptr);
@@ -150,7 +150,7 @@ TEST(Settings, TheFileIsTheSameHoweverItIsSaved)
     auto read = [&](const std::string &content) {
         std::ofstream(scratch.path("file")) << content;
         Parsed parsed({});
-        EXPECT_TRUE(settings_read_file(&parsed, scratch.path("file").c_str()));
+        EXPECT_TRUE(settings_read_file(&parsed, scratch.path("file").c_str(), false));
         return parsed.frames() + parsed.label + parsed.mistake();
     };
     for (const char *content : {
@@ -173,4 +173,37 @@ TEST(Settings, AProcessIsNamedWithOrWithoutItsFolderAndExe)
         EXPECT_TRUE(process_name_matches(typed, "Game.exe")) << typed;
     for (const char *typed : {"gam", "game.x86_64", "game/", "my game"})
         EXPECT_FALSE(process_name_matches(typed, "Game.exe")) << typed;
+}
+
+TEST(Settings, EachIsTheSameHoweverItIsTyped)
+{
+    const Words keeping_case{"LABEL=Pass 1", "TRIGGER_FILE=/a B", "PROCESS=Game", "OUTPUT_DIR=Out",
+                             "OUTPUT_NAME=A{pid}"};
+    Words all = keeping_case + Words{"SLOWER_THAN_MS=1.5",
+                                     "MAX_CAPTURES=3",
+                                     "QUIT_AFTER=yes",
+                                     "HOTKEY=shift+f9",
+                                     "DETAIL=waves",
+                                     "BUFFER_MIB=7",
+                                     "SHADER_ENGINES=0,2-3",
+                                     "SIMD=auto",
+                                     "CU=2",
+                                     "FORMAT=rgp,att",
+                                     "STREAM=on",
+                                     "CLOCKS=standard",
+                                     "LOG=debug"},
+          messy;
+    for (size_t i = 0; i < all.size(); i++) {
+        std::string name = all[i].substr(0, all[i].find('=')), value = all[i].substr(name.size() + 1);
+        std::transform(name.begin(), name.end(), name.begin(), ::tolower);
+        if (i >= keeping_case.size())
+            std::transform(value.begin(), value.end(), value.begin(), ::toupper);
+        messy.push_back(name + "= \xc2\xa0" + value + "\t \r");
+    }
+    Parsed clean(all), typed(messy);
+    EXPECT_EQ(clean.mistake() + typed.mistake(), "");
+    auto bytes_of = [](const settings &parsed) {
+        return std::string(reinterpret_cast<const char *>(&parsed), offsetof(settings, mistakes));
+    };
+    EXPECT_TRUE(bytes_of(typed) == bytes_of(clean));
 }

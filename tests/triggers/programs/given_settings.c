@@ -56,6 +56,9 @@ void give_layer_settings(char *list)
     VkLayerSettingsCreateInfoEXT ours = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, NULL, count, settings};
     VkLayerSettingsCreateInfoEXT others = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, &ours, 1, &foreign};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pNext = &others};
+    static const char *const extension = "VK_EXT_layer_settings";
+    info.ppEnabledExtensionNames = &extension;
+    info.enabledExtensionCount = getenv("ENABLE_LAYER_SETTINGS") != NULL;
     VkInstance instance;
     VK_CHECK(vkCreateInstance, &info, NULL, &instance);
     vkDestroyInstance(instance, NULL);
