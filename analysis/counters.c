@@ -140,8 +140,9 @@ bool counters_load(struct model *model, const struct input *input, bool with_par
     const struct rgp_counters *source = &input->file.counters;
     bool good = (!source->raw_samples.count || add_events(model, &input->file, with_parts)) &&
                 (!source->derived_samples.count || add_derived(model, source, with_parts));
-    if (good && source->derived_samples.count && !input->summary)
+    if (good && model->counters.count && !input->summary)
         good = model_caution(model, "Counters",
-                             "If RADV 26.0 or 26.1 wrote this file, fetch_size and write_size count the wrong events.");
+                             "If RADV 26.1 or earlier wrote this file, it may cover only half of the CUs, and its "
+                             "fetch_size and write_size count the wrong events.");
     return good ? counter_tokens_load(model, input, problem) : problem_no_memory(problem);
 }

@@ -4,7 +4,8 @@
 
 /* Families, revision ranges, cache sizes and quirks: Mesa 26.1.6, amdgpu_asic_addr.h and ac_gpu_info.c.
  * The range of Vega 20 stops short of the CDNA chips of its family, which no Vulkan driver offers. Of those only MI300
- * is listed, for its streams: Linux 6.12, soc15.c, and aqlprofile. */
+ * is listed, for its streams: Linux 6.12, soc15.c, and aqlprofile. Arrays and L2 blocks are PAL's, or for the three
+ * chips that it lacks, gfx1152, gfx1153 and gfx1200, estimates. */
 const struct gpu_chip gpu_chips[] = {
     {"VEGA10", "gfx900", GPU_GFX9, 0x8d, 0x01, 0x13, 4, 1, 16, 0, .l2_kib_per_block = 256},
     {"VEGA12", "gfx904", GPU_GFX9, 0x8d, 0x14, 0x27, 4, 1, 5, 0, .l2_kib_per_block = 256},

@@ -128,7 +128,7 @@ void pm4_counters_stop(struct pm4_stream *stream, const struct pm4_counters *cou
 {
     if (!counters)
         return;
-    /* Both exceptions avoid a hang (Mesa, ac_gpu_info.c). */
+    /* GFX11.0 must not get the event, and GFX10 must count until the reset (Mesa, ac_gpu_info.c). */
     if (stream->ring == PM4_RING_GRAPHICS && stream->generation != GPU_GFX11)
         pm4_event(stream, PM4_EVENT_PERFCOUNTER_STOP, 0);
     pm4_set_sh(stream, GFX9_COMPUTE_PERFCOUNT_ENABLE, 0);

@@ -9,7 +9,7 @@
 #define MAX_SLOTS 32
 #define TIMESTAMP_VALUES 4
 #define RADV_INTERVAL_CLOCKS 4096
-#define RADV_WGPS_PER_ARRAY 4
+#define NAVI1_WGPS_ABOVE_SPI 3
 
 /* The least that any generation's RAMs and size fields hold. */
 #define MAX_SAMPLE_LINES 255
@@ -26,7 +26,6 @@ enum mode {
 /* One instance of a block. */
 struct site {
     uint8_t engine, array, index;
-    bool absent; /* Programmed because RADV does, and never read. */
 };
 
 struct sites {
@@ -48,19 +47,16 @@ static struct spm_block block_of(const struct builder *builder, unsigned event)
     return spm_block_of(builder->request->events[event]->block, builder->request->family);
 }
 
+/* Each WGP goes by the number of its first CU. */
 static uint32_t wgp_mask(uint32_t cu_mask)
 {
-    uint32_t mask = 0;
-    for (unsigned wgp = 0; wgp < 16; wgp++)
-        mask |= (uint32_t)((cu_mask >> 2 * wgp & 3) != 0) << wgp;
-    return mask;
+    return (cu_mask | cu_mask >> 1) & 0x55555555u;
 }
 
-static void add_sites(struct sites *sites, unsigned engine, unsigned array, uint32_t present, uint32_t programmed)
+static void add_sites(struct sites *sites, unsigned engine, unsigned array, uint32_t mask)
 {
-    for (unsigned index = 0; index < 32; index++)
-        if ((present | programmed) >> index & 1)
-            sites->items[sites->count++] = (struct site){engine, array, index, !(present >> index & 1)};
+    for (; mask; mask &= mask - 1)
+        sites->items[sites->count++] = (struct site){engine, array, __builtin_ctz(mask)};
 }
 
 static void list_sites(struct sites *sites, const struct gpu_info *info, enum spm_scope scope)
@@ -68,19 +64,17 @@ static void list_sites(struct sites *sites, const struct gpu_info *info, enum sp
     uint64_t l2_blocks = info->report.num_tcc_blocks < 32 ? info->report.num_tcc_blocks : 32;
     sites->count = 0;
     if (scope <= SPM_PER_L2_BLOCK) {
-        add_sites(sites, COUNTER_GLOBAL_SEGMENT, 0,
-                  scope == SPM_PER_CHIP ? 1 : ((1ull << l2_blocks) - 1) & ~info->report.tcc_disabled_mask, 0);
+        uint32_t working = ((1ull << l2_blocks) - 1) & ~info->report.tcc_disabled_mask;
+        add_sites(sites, COUNTER_GLOBAL_SEGMENT, 0, scope == SPM_PER_CHIP ? 1 : working);
         return;
     }
     for (unsigned engine = 0; engine < info->engine_count; engine++) {
         if (scope == SPM_PER_ENGINE)
-            add_sites(sites, engine, 0, info->cu_mask[engine][0] || info->cu_mask[engine][1], 0);
+            add_sites(sites, engine, 0, info->cu_mask[engine][0] || info->cu_mask[engine][1]);
         for (unsigned array = 0; array < GPU_MAX_ARRAYS; array++) {
             uint32_t cus = info->cu_mask[engine][array];
-            if (cus && scope == SPM_PER_WGP)
-                add_sites(sites, engine, array, wgp_mask(cus), (1u << RADV_WGPS_PER_ARRAY) - 1);
-            else if (cus && scope != SPM_PER_ENGINE)
-                add_sites(sites, engine, array, scope == SPM_PER_CU ? cus : 0xf, 0);
+            if (cus && scope != SPM_PER_ENGINE)
+                add_sites(sites, engine, array, scope == SPM_PER_CU ? cus : scope == SPM_PER_WGP ? wgp_mask(cus) : 0xf);
         }
     }
 }
@@ -148,16 +142,23 @@ static unsigned block_selects(const struct builder *builder, enum spm_block_id i
     return count;
 }
 
-static uint32_t grbm_index(enum spm_scope scope, struct site site)
+/* Two bits for the block in the WGP, three for the WGP, and one for the side of the SPI. Only GFX10.1 uses both sides.
+ */
+static uint32_t cu_instance(enum gpu_generation generation, unsigned cu)
+{
+    bool below_spi = generation == GPU_GFX10 && cu / 2 >= NAVI1_WGPS_ABOVE_SPI;
+    return cu % 2 | (cu / 2 - (below_spi ? NAVI1_WGPS_ABOVE_SPI : 0)) << 2 | below_spi << 5;
+}
+
+static uint32_t grbm_index(enum gpu_generation generation, enum spm_scope scope, struct site site)
 {
     uint32_t engine = FIELD(GFX9_GRBM_GFX_INDEX__SE_INDEX, site.engine);
     if (scope <= SPM_PER_L2_BLOCK)
         return GFX9_GRBM_GFX_INDEX__SE_BROADCAST_WRITES | GFX9_GRBM_GFX_INDEX__SH_BROADCAST_WRITES | site.index;
     if (scope == SPM_PER_ENGINE)
         return engine | GFX9_GRBM_GFX_INDEX__SH_BROADCAST_WRITES | GFX9_GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES;
-    /* The low two bits choose a block within a WGP. From GFX11 no WGP lies below the SPI, which has a bit of its own.
-     */
-    return engine | FIELD(GFX9_GRBM_GFX_INDEX__SH_INDEX, site.array) | site.index << (scope == SPM_PER_WGP ? 2 : 0);
+    uint32_t instance = scope == SPM_PER_L1_QUARTER ? site.index : cu_instance(generation, site.index);
+    return engine | FIELD(GFX9_GRBM_GFX_INDEX__SH_INDEX, site.array) | instance;
 }
 
 static bool add_block(struct builder *builder, enum spm_block_id id)
@@ -171,7 +172,7 @@ static bool add_block(struct builder *builder, enum spm_block_id id)
     list_sites(&sites, builder->info, scope);
     for (unsigned site = 0; site < sites.count; site++) {
         for (unsigned i = 0; i < count; i++) {
-            selects[i].grbm_index = grbm_index(scope, sites.items[site]);
+            selects[i].grbm_index = grbm_index(builder->info->generation, scope, sites.items[site]);
             if (!ARRAY_PUSH(&builder->selects, selects[i]))
                 return false;
         }
@@ -235,7 +236,7 @@ static bool place_all(struct builder *builder)
             struct spm_place found = {.low = place(builder, site->engine, builder->slots[event] % 2, muxsel)};
             if (column->wide)
                 found.high = place(builder, site->engine, true, muxsel + 1);
-            if (!site->absent && !ARRAY_PUSH(&layout->places, found))
+            if (!ARRAY_PUSH(&layout->places, found))
                 return false;
         }
         column->place_count = layout->places.count - column->first_place;

@@ -18,7 +18,7 @@ struct spm_column {
 struct spm_layout {
     struct pm4_counters program;               /* The ring is the caller's to fill in. */
     struct spm_column columns[SPM_MAX_EVENTS]; /* For each event of the request. */
-    ARRAY(struct spm_place) places;            /* Of the instances that exist: by engine, array and unit. */
+    ARRAY(struct spm_place) places;            /* By engine, array and unit. */
     uint32_t simd_count;
     uint32_t pointer_unit_bytes;
 };

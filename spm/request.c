@@ -18,20 +18,25 @@ struct parse {
     ARRAY(const struct spm_event *) named;
 };
 
-/* AMD's headers and Mesa write TCP_PERF_SEL_REQ. */
-static void drop_infix(char *name)
+/* Where the name has `part`, cuts `count` characters out of that, after the first `skip`. */
+static void shorten(char *name, const char *part, size_t skip, size_t count)
 {
-    static const char *const infixes[] = {"_PERF_SEL_", "_PERF_"};
+    char *at = strstr(name, part);
+    if (at)
+        memmove(at + skip, at + skip + count, strlen(at + skip + count) + 1);
+}
+
+/* From the spelling of AMD's headers and Mesa, such as TA_PERF_SEL_ta_busy, as scripts/extract-counters does. */
+static void respell(char *name)
+{
     for (char *at = name; *at; at++)
         *at = (char)(*at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at == '-' ? '_' : *at);
-    for (size_t i = 0; i < ARRAY_LENGTH(infixes); i++) {
-        char *at = strstr(name, infixes[i]);
-        if (at) {
-            const char *rest = at + strlen(infixes[i]) - 1;
-            memmove(at, rest, strlen(rest) + 1);
-            return;
-        }
-    }
+    shorten(name, "_PERF_SEL_", 0, strlen("_PERF_SEL"));
+    shorten(name, "SPI_PERF_", strlen("SPI"), strlen("_PERF"));
+    shorten(name, "GC_EA_", strlen("GC"), 1);
+    shorten(name, "CPF_CPF_", 0, strlen("CPF_"));
+    shorten(name, "TA_TA_", 0, strlen("TA_"));
+    shorten(name, "TD_TD_", 0, strlen("TD_"));
 }
 
 static uint32_t formulas_named(const char *name, unsigned families)
@@ -69,7 +74,7 @@ static bool add_name(struct parse *parse, const char *typed)
 {
     char name[NAME_BYTES];
     snprintf(name, sizeof(name), "%s", typed);
-    drop_infix(name);
+    respell(name);
     uint32_t formulas = formulas_named(name, parse->families);
     parse->formulas |= formulas;
     /* GFX9 has no default set. */

@@ -48,7 +48,7 @@ static uint32_t address_port(bool global)
 
 bool spm_needs_cam_reset(uint32_t address)
 {
-    /* RADV 22.3 and 25.0 leave it out for some of these. */
+    /* RADV 22.3 leaves it out for some of these. */
     return !settings.radv_trace_mode && address >= SPM_FIRST_REGISTER &&
            (address == address_port(false) || spm_is_select(address));
 }

@@ -7,6 +7,7 @@
 
 #define MAX_SELECTS 16
 #define MAX_INSTANCES 32
+#define WGP_MUXSEL_ID 17
 #define EVENT_BITS 0x3ffu
 #define MODE_BITS 0x00f00000u
 
@@ -32,7 +33,7 @@ struct block {
     uint32_t select, select1, stride, count;
 };
 
-/* From PAL's gfx9PerfCtrInfo.cpp and gfx12PerfCtrInfo.cpp. */
+/* From Mesa 26.1.6, ac_perfcounter_gfx*.c; GFX12's two arbiters are from PAL, gfx12PerfCtrInfo.cpp. */
 static const struct block blocks[] = {
     {SIGNAL_CPF, 2, CHIP, SIM_GFX10, SIM_GFX12, GFX10_CPF_PERFCOUNTER0_SELECT, GFX10_CPF_PERFCOUNTER0_SELECT1, 8, 1},
     {0x26, 8, L2_BLOCK, SIM_GFX10, SIM_GFX11_5, GFX10_GL2C_PERFCOUNTER0_SELECT, GFX10_GL2C_PERFCOUNTER0_SELECT1, 8, 2},
@@ -53,7 +54,7 @@ static const struct block blocks[] = {
      8, 1},
     {0x23, 12, ARRAY_QUARTER, SIM_GFX12, SIM_GFX12, GFX10_GL1C_PERFCOUNTER0_SELECT, GFX10_GL1C_PERFCOUNTER0_SELECT1, 8,
      4},
-    {SIGNAL_SQ_WGP, 17, WGP, SIM_GFX11, SIM_GFX12, GFX9_SQ_PERFCOUNTER0_SELECT, 0, 4, 16},
+    {SIGNAL_SQ_WGP, WGP_MUXSEL_ID, WGP, SIM_GFX11, SIM_GFX12, GFX9_SQ_PERFCOUNTER0_SELECT, 0, 4, 16},
 };
 
 static uint32_t selects[COUNT_OF(blocks)][MAX_ENGINES][2][MAX_INSTANCES][MAX_SELECTS];
@@ -97,6 +98,15 @@ static bool reaches(uint32_t grbm_index, uint32_t broadcast, uint32_t field, uns
     return (grbm_index & broadcast) || FIELD_OF(field, grbm_index) == index;
 }
 
+/* PAL's numbering, which RADV's captures of a real GPU bear out. */
+static unsigned grbm_instance(const struct block *block, unsigned index)
+{
+    if (block->home != CU)
+        return block->home == WGP ? 4 * index : index;
+    unsigned wgp = index / 2;
+    return index % 2 + (settings.chip->generation == SIM_GFX10 && wgp >= 3 ? 32 + 4 * (wgp - 3) : 4 * wgp);
+}
+
 void spm_write_select(uint32_t address, uint32_t value, uint32_t grbm_index)
 {
     unsigned select;
@@ -108,7 +118,7 @@ void spm_write_select(uint32_t address, uint32_t value, uint32_t grbm_index)
             continue;
         for (unsigned index = 0; index < MAX_INSTANCES; index++)
             if (reaches(grbm_index, GFX9_GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES, GFX9_GRBM_GFX_INDEX__INSTANCE_INDEX,
-                        block->home == WGP ? 4 * index : index))
+                        grbm_instance(block, index)))
                 selects[block - blocks][engine][array][index][select] = value;
     }
 }
@@ -141,6 +151,9 @@ struct spm_tap spm_follow_muxsel(unsigned segment, uint16_t muxsel)
                    .index = muxsel >> (gfx11 ? 5 : 11) & 0x1f},
         .odd = half % 2,
     };
+    /* A WGP answers to the number of either of its CUs. */
+    if (!global && id == WGP_MUXSEL_ID)
+        tap.source.index /= 2;
     const struct signal_source *source = &tap.source;
     for (const struct block *block = blocks; block < blocks + COUNT_OF(blocks); block++) {
         if (is_on_chip(block) && block->muxsel_id == id && (block->home <= L2_BLOCK) == global &&

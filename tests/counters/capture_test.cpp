@@ -52,6 +52,37 @@ static uint16_t mend_global_muxsel(uint16_t muxsel, bool gfx11, bool gfx12, std:
     return muxsel;
 }
 
+/* RADV puts a WGP's number where the number of its first CU belongs. */
+static uint16_t mend_engine_muxsel(uint16_t muxsel)
+{
+    return muxsel >> 11 == 17 ? muxsel + (muxsel & 0x3e0) : muxsel;
+}
+
+/* For TA, TD and TCP, RADV gives GRBM a CU's number, where it takes a WGP, a CU in that, and the side of the SPI. */
+static uint32_t mend_cu_index(uint32_t grbm_index, const std::string &chip)
+{
+    const uint32_t navi10[] = {0, 1, 4, 5, 8, 9, 32, 33, 36, 37}, others[] = {0, 1, 4, 5, 8, 9, 12, 13, 16, 17};
+    return (grbm_index & ~0xffu) | (chip == "navi10" ? navi10 : others)[grbm_index & 0xff];
+}
+
+/* RADV takes four WGPs an array for granted, and Phoenix has three. Without the fourth, the lines pack differently, so
+ * this keeps only the order of an engine's even and of its odd words, and drops the sizes. */
+static std::vector<Write> without_fourth_wgp(const std::vector<Write> &writes)
+{
+    std::vector<Write> kept, halves[2];
+    for (const auto &[grbm_index, reg, value, form] : writes) {
+        for (uint32_t word : {value & 0xffff, value >> 16})
+            if (reg == 0x3722c && word && (word & 0xfbe0) != (17 << 11 | 6 << 5))
+                halves[word % 2].emplace_back(grbm_index, reg, word, form);
+        if (reg != 0x3722c && reg != 0x37228 && reg != 0x3721c &&
+            !(reg >> 6 == 0x36700 >> 6 && (grbm_index & 0xff) == 12))
+            kept.emplace_back(grbm_index, reg, value, form);
+    }
+    for (const std::vector<Write> &half : halves)
+        kept.insert(kept.end(), half.begin(), half.end());
+    return kept;
+}
+
 /* RADV's writes, but for each difference that docs/counters.md lists. */
 static std::vector<Write> mended(std::vector<Write> writes, const std::string &chip)
 {
@@ -62,6 +93,10 @@ static std::vector<Write> mended(std::vector<Write> writes, const std::string &c
             uint32_t low = mend_global_muxsel(value, gfx11, chip == "gfx1201", seen);
             value = low | uint32_t{mend_global_muxsel(value >> 16, gfx11, chip == "gfx1201", seen)} << 16;
         }
+        if (gfx11 && reg == 0x3722c)
+            value = mend_engine_muxsel(value) | uint32_t{mend_engine_muxsel(value >> 16)} << 16;
+        if (reg >= 0x36b00 && reg < 0x36e00)
+            grbm_index = mend_cu_index(grbm_index, chip);
         /* Engine 1 is harvested. RADV programs engines 0 to 2 all the same; PAL and we program 0, 2 and 3. */
         if (chip == "navi21" && (grbm_index & 0xff0000))
             grbm_index += 0x10000;
@@ -76,6 +111,11 @@ static void expect_same_writes(const std::string &effects, const Words &start, c
 {
     std::vector<Write> ours = counter_writes(job_with(effects, "event 33"), true);
     std::vector<Write> theirs = mended(counter_writes(start, true), chip);
+    if (chip == "phoenix") {
+        EXPECT_LT(ours.size(), theirs.size());
+        ours = without_fourth_wgp(ours);
+        theirs = without_fourth_wgp(theirs);
+    }
     ASSERT_GE(theirs.size(), 100u);
     ASSERT_EQ(ours.size(), theirs.size());
     for (size_t i = 0; i < ours.size(); i++)
@@ -126,10 +166,13 @@ static std::map<std::string, std::vector<double>> series_of(const rgp_counters &
 /* Where RADV's programming reads other signals than its formulas mean. ring_test.cpp holds ours to the signals. */
 static bool radv_misreads(const std::string &title, const std::string &chip)
 {
-    if (chip == "navi21")
-        return !std::regex_search(title, std::regex("^(L2|Local|PCIe)|Gpu Busy"));
-    return std::regex_search(title, std::regex(chip == "gfx1201" ? "^(Fetch|Write size|PCIe|WriteUnitStalled($|/1))"
-                                                                 : "^(Fetch|Write size)"));
+    const gpu_chip *listed = gpu_chip_by_name(chip.c_str());
+    std::string misread = "Fetch|Write size";
+    /* Raphael has only the one WGP. */
+    misread += chip != "raphael" ? "|L0|Ray|Memory unit" : "";
+    misread += chip == "navi21" || (listed && listed->generation >= GPU_GFX11) ? "|Instruction|Scalar|LDS" : "";
+    misread += chip == "navi21" ? "|L1" : chip == "gfx1201" ? "|PCIe|WriteUnit" : "";
+    return std::regex_search(title, std::regex("^(" + misread + ")")) && title.find("Gpu Busy") == std::string::npos;
 }
 
 using LiveCounters = OnEachMachine<LayerTest>;
@@ -157,7 +200,7 @@ TEST_P(LiveCounters, AreProgrammedAsRadvDoesAndHoldItsValues)
         EXPECT_EQ(ours[title] != values, radv_misreads(title, machine.chip)) << title;
 }
 
-/* The evidence for the first of those differences, in captures of a real RX 7900 XTX. */
+/* The evidence for the wires of GL2C, in captures of a real RX 7900 XTX. */
 TEST(RadvOnHardware, CountsL2RequestsAndMissesAsFetches)
 {
     SKIP_WITHOUT_REFERENCE();
@@ -306,6 +349,26 @@ TEST_F(CounterCapture, ARealCaptureIsDumpedWithItsParts)
     auto values = dumped(REFERENCE_DIR "/traces/radv_gfx1100_four_wave/capture.rgp");
     EXPECT_THAT(values, SizeIs(14 + 19));
     EXPECT_EQ(std::accumulate(values["l2_cache_requests"].begin(), values["l2_cache_requests"].end(), 0.0), 2220);
+}
+
+/* The evidence for the numbering of WGPs and CUs. Each wave of these captures has one scalar load. */
+TEST_F(CounterCapture, RadvOnHardwareCountsOnlyTheFirstTwoWgpsOfEachArray)
+{
+    SKIP_WITHOUT_REFERENCE();
+    for (std::string name : {"branch_cost", "cmp_chain", "exp_chain", "four_wave", "single_wave"}) {
+        std::string file = REFERENCE_DIR "/traces/radv_gfx1100_" + name + "/capture.rgp";
+        Outcome waves = scratch.run({SQTT, "dump", "waves", file}, sanitizer_environment());
+        Words rows = lines_of(waves.out);
+        auto in_first_two = std::count_if(rows.begin(), rows.end(), [](const std::string &row) {
+            return std::regex_search(row, std::regex("^\\d+,[0189],"));
+        });
+        auto values = dumped(file);
+        auto total = [&](const char *part) { return std::accumulate(values[part].begin(), values[part].end(), 0.0); };
+        EXPECT_GT(rows.size(), 1.8 * in_first_two);
+        EXPECT_EQ(total("scalar_cache_requests"), 2 * in_first_two) << name;
+        EXPECT_EQ(total("l0_cache_requests"), (name == "single_wave" ? 2 : 4) * in_first_two) << name;
+        EXPECT_THAT(scratch.run({SQTT, "info", file}, sanitizer_environment()).out, HasSubstr("half of the CUs"));
+    }
 }
 
 TEST(CounterCatalogue, ListsEachEventWithItsNumberAndSource)

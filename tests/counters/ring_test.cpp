@@ -401,6 +401,9 @@ TEST(CounterNames, AreTakenAsPeopleTypeThem)
 {
     for (const char *text : {"TCP_REQ,GL2C_MISS", " gl2c_miss ,\tTcp_Req,\r\n", "TCP_PERF_SEL_REQ;gl2c-miss TCP_REQ"})
         EXPECT_EQ(events_for("navi21", text), "TCP_REQ GL2C_MISS") << text;
+    EXPECT_EQ(events_for("gfx1201", "CPF_PERF_SEL_CPF_STAT_BUSY GC_EA_SE_PERF_SEL_SARB_IO_RD_SIZE_REQ "
+                                    "TA_PERF_SEL_ta_busy SPI_PERF_CSN_BUSY"),
+              "CPF_STAT_BUSY GCEA_SE_SARB_IO_RD_SIZE_REQ TA_BUSY SPI_CSN_BUSY");
     EXPECT_EQ(events_for("navi21", "L0_Cache_Hit"), "TCP_REQ TCP_REQ_MISS");
     EXPECT_EQ(events_for("navi21", "rays memory LDS cache"), events_for("navi21", "Default"));
     EXPECT_EQ(events_for("navi21", "NONE"), "");
