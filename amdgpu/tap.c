@@ -108,11 +108,23 @@ static void keep_one_preemptible_ib(const struct drm_amdgpu_cs_in *submission)
     }
 }
 
+static bool is_gang(const struct drm_amdgpu_cs_in *submission)
+{
+    uint32_t kinds = 0;
+    for (uint32_t i = 0; i < submission->num_chunks; i++) {
+        const struct drm_amdgpu_cs_chunk *chunk = kernel_chunk_at(submission, i);
+        if (chunk->chunk_id == AMDGPU_CHUNK_ID_IB)
+            kinds |= 1u << ((const struct drm_amdgpu_cs_chunk_ib *)(uintptr_t)chunk->chunk_data)->ip_type % 32;
+    }
+    return kinds & (kinds - 1);
+}
+
 static int tap_submission(struct tapped_file *file, int fd, union drm_amdgpu_cs *submission)
 {
     struct drm_amdgpu_cs_in in = submission->in; /* The answer overwrites it. */
     pthread_mutex_lock(&file->lock);
     struct tapped_device *device = owner_of(file, in.ctx_id);
+    file->driver_uses_gangs |= is_gang(&in);
     if (device)
         keep_one_preemptible_ib(&in);
     struct driver_ring *ring = device && device->submitter ? ring_of(device, &in) : NULL;
@@ -223,6 +235,7 @@ void tap_remove_device(struct tapped_device *device)
         if (!file->devices) {
             file->fd = -1;
             file->driver_holds_clocks = file->driver_holds_vmid = file->driver_has_user_queues = file->claimed = false;
+            file->driver_uses_gangs = false;
             mappings_finish(&file->mappings);
         }
         pthread_mutex_unlock(&file->lock);
