@@ -139,7 +139,7 @@ static const char *read_parts(struct code_store *store, struct shader_state *sta
             return lost;
         found->parts[found->count++] = (struct capture_shader){binding, shader->code, shader->size_bytes, shader->hash};
         if (stage == STAGE_CS)
-            state->traces_rays = shader->jump.exists;
+            state->traces_rays = shader_is_ray_prolog(store->generation, shader->code, shader->size_bytes / 4);
         if (!shader->jump.exists || stage == STAGE_CS)
             return shader->missing_reason;
 

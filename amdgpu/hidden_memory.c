@@ -126,14 +126,18 @@ const void *hidden_memory_view(struct hidden_memory *memory, uint64_t address, s
     return copy ? (const char *)copy->buffer.memory + (address - source->address) : NULL;
 }
 
-/* The kernel keeps the pages of a copy that is still to run. */
 void hidden_memory_finish(struct hidden_memory *memory)
 {
+    if (!memory->device)
+        return;
+    /* The kernel keeps the pages of a copy that is still to run, but as spares they would be used again. */
+    struct shared_device device = *memory->device;
+    device.spares = memory->has_failed ? NULL : device.spares;
     if (memory->context_id)
         kernel_context_call(memory->device->fd, memory->context_id, AMDGPU_CTX_OP_FREE_CTX, 0,
                             &(union drm_amdgpu_ctx){0});
     ARRAY_FOR_EACH (copy, &memory->copies)
-        buffer_finish(&copy->buffer, memory->device);
-    buffer_finish(&memory->packets, memory->device);
+        buffer_finish(&copy->buffer, &device);
+    buffer_finish(&memory->packets, &device);
     free(memory->copies.items);
 }

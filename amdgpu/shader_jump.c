@@ -15,6 +15,7 @@
 #define SMEM_BASE_PAIR 0x0000003fu
 
 #define SHORT_BRANCH_WORDS 0x8000
+#define PROLOG_TAIL_WORDS 3 /* The jump, and what ends the wave after it. */
 
 /* s_load_dwordx2, with which a prolog that has a table of divisors gets its target. */
 static bool loads_pair(enum gpu_generation generation, uint32_t word)
@@ -43,16 +44,29 @@ static struct shader_jump origin_of(enum gpu_generation generation, const uint32
     return (struct shader_jump){true, sgpr, through_memory};
 }
 
-/* Looks for s_setpc_b64, and for s_swappc_b64, with which RADV 26.1 calls a ray-tracing stage. A shader also uses the
- * first for a branch, but only across more than 128 KiB. */
+static uint32_t set_pc(enum gpu_generation generation)
+{
+    return SOP1 | FIELD(SOP1_OPCODE, generation >= GPU_GFX11 ? 0x48 : generation >= GPU_GFX10 ? 0x20 : 0x1d);
+}
+
+/* Looks for s_setpc_b64. A shader also uses that for a branch, but only across more than 128 KiB. */
 struct shader_jump shader_jump_find(enum gpu_generation generation, const uint32_t *code, size_t word_count)
 {
-    uint32_t set_pc = SOP1 | FIELD(SOP1_OPCODE, generation >= GPU_GFX11 ? 0x48 : generation >= GPU_GFX10 ? 0x20 : 0x1d);
-    uint32_t swap_pc = set_pc + FIELD(SOP1_OPCODE, 1);
     size_t first = word_count < SHORT_BRANCH_WORDS ? 0 : word_count - 1;
     for (size_t at = word_count; at-- > first;)
-        if ((code[at] & ~REGISTER_PAIR) == set_pc ||
-            (code[at] & ~(FIELD(SOP1_DESTINATION, REGISTER_PAIR) | REGISTER_PAIR)) == swap_pc)
+        if ((code[at] & ~REGISTER_PAIR) == set_pc(generation))
             return origin_of(generation, code, at, code[at] & REGISTER_PAIR);
     return (struct shader_jump){0};
+}
+
+/* RADV 26.1 calls with s_swappc_b64, the next opcode. Many literals near -0.25 look like that, so only the end counts.
+ */
+bool shader_is_ray_prolog(enum gpu_generation generation, const uint32_t *code, size_t word_count)
+{
+    uint32_t swap_pc = set_pc(generation) + FIELD(SOP1_OPCODE, 1);
+    for (size_t at = word_count; at-- && at + PROLOG_TAIL_WORDS >= word_count;)
+        if ((code[at] & ~REGISTER_PAIR) == set_pc(generation) ||
+            (code[at] & ~(FIELD(SOP1_DESTINATION, REGISTER_PAIR) | REGISTER_PAIR)) == swap_pc)
+            return true;
+    return false;
 }

@@ -15,3 +15,6 @@ struct shader_jump {
 };
 
 struct shader_jump shader_jump_find(enum gpu_generation generation, const uint32_t *code, size_t word_count);
+
+/* For a compute shader: whether it ends by passing on to a ray-tracing stage. */
+bool shader_is_ray_prolog(enum gpu_generation generation, const uint32_t *code, size_t word_count);

@@ -16,7 +16,7 @@ struct tapped_file {
     struct mappings mappings;
     bool driver_holds_clocks, driver_holds_vmid, driver_has_user_queues;
     bool driver_uses_gangs; /* It has sent a job for two kinds of ring at once. */
-    bool claimed; /* By one of its devices, for tracing. */
+    bool claimed;           /* By one of its devices, for tracing. */
 };
 
 struct driver_context {

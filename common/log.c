@@ -2,6 +2,8 @@
 
 #include "common/text.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -23,8 +25,14 @@ void log_line(enum log_level level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof(message), format, arguments);
     va_end(arguments);
-    /* Not through `stderr`, whose lock and buffering are the program's. */
-    dprintf(STDERR_FILENO, "sqtt: %s\n", text_make_printable(message));
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    /* Not through `stderr`, whose lock and buffering are the program's. A reader that has gone must not kill it. */
+    if (dprintf(STDERR_FILENO, "sqtt: %s\n", text_make_printable(message)) < 0 && errno == EPIPE)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void log_problem(enum log_level level, const char *subject, const struct problem *problem)

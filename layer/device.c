@@ -7,6 +7,7 @@
 #include "layer/search.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct handle_map devices;
@@ -45,27 +46,29 @@ static void register_exit_handler(void)
     atexit(end_captures_at_exit);
 }
 
-static const VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function)
+static VkLayerDeviceCreateInfo *find_link(const VkDeviceCreateInfo *info)
 {
     const VkLayerDeviceCreateInfo *found = find_in_chain(info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    while (found && found->function != function)
+    while (found && found->function != VK_LAYER_LINK_INFO)
         found = find_in_chain(found->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    return found;
+    return (VkLayerDeviceCreateInfo *)found;
 }
 
 static VkResult create_below(struct device *device, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    VkLayerDeviceCreateInfo *link = (VkLayerDeviceCreateInfo *)find_loader_info(info, VK_LAYER_LINK_INFO);
-    const VkLayerDeviceCreateInfo *loader_data = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
-    if (!link || !loader_data)
+    VkLayerDeviceCreateInfo *link = find_link(info);
+    if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
         instance_from(physical)->handle, "vkCreateDevice");
     device->next.GetDeviceProcAddr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    device->set_loader_data = loader_data->u.pfnSetDeviceLoaderData;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
+    /* The loader offers what our manifest lists even while the layer is off. */
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        device->can.offers_debug_marker |=
+            strcmp(info->ppEnabledExtensionNames[i], VK_EXT_DEBUG_MARKER_EXTENSION_NAME) == 0;
     struct device_request request = {.info = *info};
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (process_get()->disabled || device_setup(device, physical, &request)) {
@@ -76,7 +79,7 @@ static VkResult create_below(struct device *device, VkPhysicalDevice physical, c
         result = create(physical, &request.info, allocator, handle);
         tap_watch(NULL, TAP_WATCH_NOTHING);
     }
-    free(request.extensions.items);
+    device_request_finish(&request);
     return result;
 }
 

@@ -42,7 +42,6 @@ struct device {
     VkDevice handle;
     struct handle_slot *slot;
     struct device_calls next;
-    PFN_vkSetDeviceLoaderData set_loader_data;
     int pid; /* A child of fork has the memory, but none of the threads. */
 
     struct device_abilities can;

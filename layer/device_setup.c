@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 typedef ARRAY(VkExtensionProperties) offered_list;
 
@@ -173,6 +175,32 @@ static uint32_t find_host_memory_types(const struct instance *instance, VkPhysic
     return types;
 }
 
+/* The program's chain can be read-only, where this fails and does no harm. */
+static void relink(VkBaseOutStructure *link, VkBaseOutStructure *next)
+{
+    process_vm_writev(getpid(), &(struct iovec){&next, sizeof(void *)}, 1,
+                      &(struct iovec){&link->pNext, sizeof(void *)}, 1, 0);
+}
+
+/* Some Mesa versions before 25.0 refuse a feature that they know of and lack, and this one is ours. */
+static void hide_frame_boundary_feature(struct device_request *request)
+{
+    VkBaseOutStructure *link = (VkBaseOutStructure *)&request->info;
+    while (link->pNext && link->pNext->sType != FRAME_BOUNDARY_FEATURES_TYPE)
+        link = link->pNext;
+    request->before_hidden = link;
+    request->hidden = link->pNext;
+    if (request->hidden)
+        relink(link, request->hidden->pNext);
+}
+
+void device_request_finish(struct device_request *request)
+{
+    if (request->hidden)
+        relink(request->before_hidden, request->hidden);
+    free(request->extensions.items);
+}
+
 bool device_setup(struct device *device, VkPhysicalDevice physical, struct device_request *request)
 {
     const struct instance *instance = instance_from(physical);
@@ -185,13 +213,14 @@ bool device_setup(struct device *device, VkPhysicalDevice physical, struct devic
         struct device_abilities *can = &device->can;
         describe(device, instance, physical, &offered);
         can->presents = extension_list_has(&request->extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
-        can->offers_debug_marker = extension_list_has(&request->extensions, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
         can->marks_frames = extension_list_has(&request->extensions, FRAME_BOUNDARY_EXTENSION_NAME);
         can->host_memory_types = find_host_memory_types(instance, physical);
         can->calibrates = enable(request, &offered, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
                           has_both_clocks(instance, physical);
         can->resets_queries_on_host = enable_host_query_reset(request, &offered);
         can->writes_anchors = can->is_radv && enable(request, &offered, VK_AMD_BUFFER_MARKER_EXTENSION_NAME);
+        if (!is_offered(&offered, FRAME_BOUNDARY_EXTENSION_NAME))
+            hide_frame_boundary_feature(request);
         info->ppEnabledExtensionNames = request->extensions.items;
         info->enabledExtensionCount = request->extensions.count;
     }

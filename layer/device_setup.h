@@ -6,9 +6,13 @@
 
 struct device_request {
     VkDeviceCreateInfo info;
-    extension_list extensions; /* The caller frees its items. */
+    extension_list extensions;
     VkPhysicalDeviceHostQueryResetFeatures host_query_reset;
+    VkBaseOutStructure *before_hidden,
+        *hidden; /* A structure that is out of the chain until the request is finished. */
 };
 
 /* Fills in the device's abilities, description and queues. False when memory runs out. */
 bool device_setup(struct device *device, VkPhysicalDevice physical, struct device_request *request);
+
+void device_request_finish(struct device_request *request);

@@ -82,18 +82,17 @@ static void count_marked_end(struct device *device, const void *batches, uint32_
 }
 
 static VkResult submit_to_known(struct device *device, struct queue *queue, const struct submit *submit,
-                                uint32_t command_buffers)
+                                uint32_t command_buffers, struct timed_call *call)
 {
     struct sequencer *sequencer = &device->sequencer;
     struct coming_submit coming = {
         .command_buffers = command_buffers,
         .holds_label = sequencer->seeks_label && command_buffers && holds_wanted_label(device, queue, submit),
     };
-    struct timed_call call;
-    sequencer_enter(sequencer, queue, &coming, &call);
+    sequencer_enter(sequencer, queue, &coming, call);
     /* Outside a capture the plan follows the labels that will be open in it, and resets their queries. */
-    if (call.timing || sequencer->follows_recordings || device->command_buffers.reset_count)
-        return send_planned(device, submit, &call);
+    if (call->timing || sequencer->follows_recordings || device->command_buffers.reset_count)
+        return send_planned(device, submit, call);
     queue_labels_lose_track(&queue->labels);
     return send(submit, submit->batches, submit->fence);
 }
@@ -101,10 +100,11 @@ static VkResult submit_to_known(struct device *device, struct queue *queue, cons
 static VkResult submit_and_count(struct device *device, const struct submit *submit, uint32_t command_buffers)
 {
     struct queue *queue = queue_from(device, submit->queue);
+    struct timed_call call;
     queue_lock(queue);
-    VkResult result =
-        queue ? submit_to_known(device, queue, submit, command_buffers) : send(submit, submit->batches, submit->fence);
-    sequencer_count_submit(&device->sequencer, queue);
+    VkResult result = queue ? submit_to_known(device, queue, submit, command_buffers, &call)
+                            : send(submit, submit->batches, submit->fence);
+    sequencer_count_submit(&device->sequencer, queue, queue ? call.timing : NULL);
     count_marked_end(device, submit->batches, submit->count,
                      submit->is_second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo));
     queue_unlock(queue);

@@ -23,6 +23,10 @@
 #define REFUSAL_STANDS_NS (30 * NS_PER_SECOND)
 #define MAX_PREPARED_BRACKETS 256
 
+/* Each takes two of ours, for which RADV maps 160 KiB. With no limit, a frame that never ends would starve the program.
+ */
+#define MAX_COMMAND_BUFFERS 4096
+
 struct recording {
     struct device *device;
     struct task prepare_task, finish_task;
@@ -315,6 +319,20 @@ void recording_end(struct recording *recording, uint64_t last)
         capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
     }
     hand_over(recording);
+}
+
+bool recording_is_full(const struct recording *recording)
+{
+    return recording->timing.work_count >= MAX_COMMAND_BUFFERS;
+}
+
+void recording_cut_short(struct recording *recording, uint64_t last)
+{
+    struct problem problem;
+    problem_set(&problem, "a capture ends after %d command buffers", MAX_COMMAND_BUFFERS);
+    problem_advise(&problem, "ask for fewer frames or submits at a time");
+    capture_degrade(&recording->capture, CAPTURE_TRUNCATED, &problem);
+    recording_end(recording, MAX(last, recording->capture.identity.range.first));
 }
 
 void recording_discard(struct recording *recording)

@@ -48,3 +48,7 @@ struct timing *recording_timing(struct recording *recording);
  * written. Only the second takes a recording that never began, and only the first answers a request. */
 void recording_end(struct recording *recording, uint64_t last);
 void recording_discard(struct recording *recording);
+
+/* One that can take no more work must be cut short, which ends it. */
+bool recording_is_full(const struct recording *recording);
+void recording_cut_short(struct recording *recording, uint64_t last);

@@ -156,7 +156,7 @@ static void begin_requested(struct sequencer *sequencer, struct request *request
 static void serve_requests(struct sequencer *sequencer, enum unit unit)
 {
     struct request *request;
-    while (!(unit == UNIT_FRAME && sequencer->waiting) && (request = request_take(sequencer->device, unit))) {
+    while ((request = request_take(sequencer->device, unit))) {
         if (request->is_exact)
             begin_requested(sequencer, request);
         else
@@ -217,8 +217,9 @@ static bool look_ahead(struct sequencer *sequencer)
     bool frame_is_near = list_is_near(sequencer, UNIT_FRAME);
     /* A device that has shown no sign of frames must not hold the GPU for one. */
     bool near = (frame_is_near && sequencer->has_frames) || list_is_near(sequencer, UNIT_SUBMIT) ||
-                sequencer->waiting || seeks_label || watches_frames(sequencer);
-    bool follows = near || frame_is_near || sequencer->tracing || sequencer->settings->always_armed;
+                sequencer->waiting || seeks_label || (watches_frames(sequencer) && count_of(sequencer, UNIT_FRAME) > 0);
+    bool follows =
+        near || frame_is_near || watches_frames(sequencer) || sequencer->tracing || sequencer->settings->always_armed;
     if (sequencer->seeks_label != seeks_label)
         sequencer->seeks_label = seeks_label;
     if (sequencer->follows_recordings != follows)
@@ -324,6 +325,10 @@ void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const str
     pthread_mutex_lock(&sequencer->lock);
     queue->command_buffers += submit ? submit->command_buffers : 0;
     start(sequencer);
+    if (sequencer->tracing && recording_is_full(sequencer->tracing)) {
+        recording_cut_short(sequencer->tracing, count_of(sequencer, sequencer->subject.unit));
+        sequencer->tracing = NULL;
+    }
     if (submit && !sequencer->closed) {
         serve_requests(sequencer, UNIT_SUBMIT);
         if (submit->holds_label)
@@ -334,12 +339,24 @@ void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const str
     pthread_mutex_unlock(&sequencer->lock);
 }
 
-void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue)
+static bool traces_submits(const struct sequencer *sequencer)
+{
+    return sequencer->tracing && sequencer->subject.unit == UNIT_SUBMIT;
+}
+
+void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue, const struct timing *entered)
 {
     pthread_mutex_lock(&sequencer->lock);
-    if (follows_label(sequencer) && !label_has_closed(sequencer, queue))
-        sequencer->subject.range.last++;
-    count(sequencer, UNIT_SUBMIT);
+    /* Another thread began the capture during this call, which is not in it and so is numbered behind it. */
+    if (queue && traces_submits(sequencer) && entered != recording_timing(sequencer->tracing)) {
+        sequencer->uncounted_submits++;
+    } else {
+        if (follows_label(sequencer) && !label_has_closed(sequencer, queue))
+            sequencer->subject.range.last++;
+        count(sequencer, UNIT_SUBMIT);
+    }
+    for (; sequencer->uncounted_submits && !traces_submits(sequencer); sequencer->uncounted_submits--)
+        count(sequencer, UNIT_SUBMIT);
     pthread_mutex_unlock(&sequencer->lock);
 }
 

@@ -33,7 +33,7 @@ struct sequencer {
     bool has_frames; /* It can present, or has said where frames end. */
     bool has_presented, ended_since_present, in_labelled_frame;
     uint64_t frame_armed_early;
-    uint64_t submits_before_frame;
+    uint64_t submits_before_frame, uncounted_submits;
 
     bool can_anchor;
     _Atomic bool follows_recordings; /* Those that begin now. */
@@ -74,8 +74,8 @@ struct coming_submit {
 void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const struct coming_submit *submit,
                      struct timed_call *call);
 
-/* After a submit. Takes a NULL queue. */
-void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue);
+/* After a submit, with the `timing` of its call. Takes a NULL queue. */
+void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue, const struct timing *entered);
 
 void sequencer_take_sign(struct sequencer *sequencer, enum frame_sign sign);
 

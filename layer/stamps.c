@@ -111,8 +111,9 @@ static bool allocate_commands(const struct device *device, const struct queue *q
 bool own_commands_begin(const struct device *device, VkCommandBuffer commands, VkCommandBufferUsageFlags usage)
 {
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
-    return device->set_loader_data(device->handle, commands) == VK_SUCCESS &&
-           device->next.BeginCommandBuffer(commands, &begin) == VK_SUCCESS;
+    /* The loader's callback for this takes a lock that vkDestroyDevice holds while it waits for our worker. */
+    memcpy(commands, device->handle, sizeof(void *));
+    return device->next.BeginCommandBuffer(commands, &begin) == VK_SUCCESS;
 }
 
 static bool record(const struct stamps *stamps, const struct queue *queue, const struct stamp *stamp, uint32_t part)

@@ -29,7 +29,7 @@ void timing_finish(struct timing *timing)
 
 static void stop_trace_if_last(const struct timing *timing)
 {
-    if (timing->closed && !timing->calls_in_flight && timing->stamps.trace)
+    if (timing->closed && !timing->is_abandoned && !timing->calls_in_flight && timing->stamps.trace)
         trace_stop_after(timing->stamps.trace, timing->anchored_ends);
 }
 
@@ -128,10 +128,11 @@ const struct stamp *timed_call_add_work(struct timed_call *call, enum queue_even
     enum stamp_kind kind = type == QUEUE_EVENT_PRESENT ? STAMP_PRESENT : STAMP_BRACKET;
 
     pthread_mutex_lock(&timing->lock);
+    timing->work_count++;
     if (obstacle)
         timing->untimed_reasons[added->event.queue] = obstacle;
     else
-        call->failed = (!call->fence && !stamps_take_fence(&timing->stamps, &call->fence)) ||
+        call->failed = timing->is_abandoned || (!call->fence && !stamps_take_fence(&timing->stamps, &call->fence)) ||
                        !stamps_take(&timing->stamps, call->queue, kind, &added->stamp);
     pthread_mutex_unlock(&timing->lock);
     added->untimed = obstacle;
@@ -179,6 +180,7 @@ bool timing_wait_for_calls(struct timing *timing, uint64_t deadline_ns)
     while (timing->calls_in_flight && pthread_cond_timedwait(&timing->call_ended, &timing->lock, &deadline) == 0) {
     }
     bool all_ended = !timing->calls_in_flight;
+    timing->is_abandoned = !all_ended;
     pthread_mutex_unlock(&timing->lock);
     return all_ended;
 }

@@ -18,6 +18,8 @@ struct timing {
     pthread_cond_t call_ended;
     unsigned calls_in_flight;
     bool closed;
+    bool is_abandoned;           /* A call outlasted the wait for it, and the trace is gone. */
+    _Atomic uint32_t work_count; /* Command buffers and presents. */
     struct stamps stamps;
     timed_event_list events;
     const char **untimed_reasons; /* For each queue. */

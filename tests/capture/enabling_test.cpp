@@ -68,3 +68,15 @@ TEST(Library, ExportsOneSymbolAndNeedsOnlyTheCLibrary)
             EXPECT_THAT(line, testing::ContainsRegex("(libc|ld-linux.*|libasan|libubsan)\\.so"));
         }
 }
+
+using Messages = LayerTest;
+
+TEST_F(Messages, APipeThatNobodyReadsDoesNotKillTheProgram)
+{
+    const char *script = "import os, subprocess, sys; r, w = os.pipe(); os.close(r); "
+                         "sys.exit(subprocess.call(sys.argv[1:], stderr=w))";
+    Outcome outcome = scratch.run(Words{"/usr/bin/python3", "-c", script} + COMPUTE,
+                                  on_lavapipe() + layer({"FRAMES=abc", "SUBMITS=2"}));
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(summary("/status"), "timing-only");
+}

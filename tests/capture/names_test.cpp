@@ -96,6 +96,7 @@ TEST_P(Names, TheLayerOffersDebugMarker)
     EXPECT_THAT(outline_of(effects()), StartsWith("{ (old Dispatch !style ) } "));
     EXPECT_THAT(names_of_events(), testing::Contains("old name"));
     capture(scene("debug_marker"), {}, {"VK_INSTANCE_LAYERS=", "VK_SQTT_CAPTURE=1"});
+    capture(scene("debug_marker"), {"PROCESS=another"}, {"VK_INSTANCE_LAYERS=", "VK_SQTT_CAPTURE=1"});
 }
 
 TEST_P(Names, EachEventHasItsPipelinesNameAndTheDriversHaveNone)

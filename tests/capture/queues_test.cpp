@@ -183,3 +183,15 @@ TEST_P(Queues, ThreadsShareAQueueThatHasACreationFlag)
     EXPECT_THAT(rgp.markers(MARKER_USER_EVENT), SizeIs(160));
     expect_ids_agree(rgp);
 }
+
+using LongCapture = LayerTest;
+
+TEST_F(LongCapture, EndsAtTheLimitOfCommandBuffers)
+{
+    Outcome outcome =
+        scratch.run(COMPUTE + Words{"--submits", "4200"}, on_lavapipe() + layer({"SUBMITS=3-4150", "DETAIL=timing"}));
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(summary("/status"), "truncated");
+    EXPECT_THAT(summary("/reason"), HasSubstr("4096 command buffers"));
+    EXPECT_EQ(summary("/queues/0/command_buffers"), "4096");
+}
