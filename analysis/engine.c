@@ -106,7 +106,8 @@ static void follow_events(struct engine *engine, const struct token *token)
 void *engine_run(void *user)
 {
     struct engine *engine = user;
-    const uint64_t event_kinds = engine->events ? MARKER_TOKEN_KINDS | LAUNCH_ORDER_TOKEN_KINDS : 0;
+    uint64_t event_kinds = engine->events ? MARKER_TOKEN_KINDS : 0;
+    event_kinds |= engine->events ? LAUNCH_ORDER_TOKEN_KINDS : 0;
     engine->reader.tokens.wanted_kinds |= event_kinds;
     for (struct token token; !engine->ran_out_of_memory && stream_reader_next(&engine->reader, &token);) {
         if (TOKEN_KIND_BIT(token.kind) & event_kinds)

@@ -39,5 +39,5 @@ struct engine {
 struct engine *engine_create(struct loader *loader, const struct rgp_stream *stream);
 void engine_destroy(struct engine *engine);
 
-/* Has the form of a thread's function. */
-void *engine_run(void *engine);
+/* `user` is the engine, as for a thread's function. */
+void *engine_run(void *user);

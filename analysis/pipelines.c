@@ -136,12 +136,13 @@ static bool add_shader(struct loader *loader, const struct use *use)
 static bool map_addresses(struct loader *loader, use_list *uses)
 {
     const struct rgp_file *file = &loader->input->file;
+    if (!uses->items)
+        return true;
     ARRAY_SORT_UNIQUE(uses, by_source);
     ARRAY_FOR_EACH (event, &file->loader_events) {
         ARRAY_FOR_EACH (shader, &rgp_find_code_object(file, event->code_object_hash[0])->shaders) {
             const struct use key = {.source = shader};
-            const struct use *use =
-                uses->count ? bsearch(&key, uses->items, uses->count, sizeof(key), by_source) : NULL;
+            const struct use *use = bsearch(&key, uses->items, uses->count, sizeof(key), by_source);
             uint64_t address = (event->base_address + shader->offset) & GPU_ADDRESS_MASK;
             if (use && !event->is_unload &&
                 !ARRAY_PUSH(&loader->code.ranges, (struct code_range){address, use->shader}))

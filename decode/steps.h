@@ -70,10 +70,10 @@ static inline unsigned step_slot_of(enum gpu_generation generation, unsigned sim
     return generation == GPU_GFX9 ? simd * 16 + wave_slot : wave_slot;
 }
 
-void step_reader_begin_wave(struct step_reader *reader, unsigned slot);
+void step_reader_begin_wave(struct step_reader *reader, unsigned index);
 
 /* Returns how many instructions the wave ran. */
-uint32_t step_reader_end_wave(struct step_reader *reader, unsigned slot, uint64_t time);
+uint32_t step_reader_end_wave(struct step_reader *reader, unsigned index, uint64_t time);
 
 /* Takes a header, or a token of STEP_TOKEN_KINDS or STEP_TIMING_TOKEN_KINDS. */
 void step_reader_feed(struct step_reader *reader, const struct token *token);

@@ -98,48 +98,45 @@ static void read_issue(struct step_reader *reader, const struct token *token)
 }
 
 /* The wave was held up until the replay, which counts as a stall of the instruction that it repeats. */
-static void take_back(struct step_slot *slot, struct step *step, uint64_t time)
+static void take_back(struct step_slot *slot, size_t index, uint64_t time)
 {
-    struct step *repeated = step;
-    while (repeated > slot->steps.items && repeated->kind != STEP_VECTOR_MEMORY && repeated->kind != STEP_SCALAR_MEMORY)
-        repeated--;
-    if (repeated + 1 == step) {
-        uint32_t more_clocks = clocks_between(step_end(repeated), time + ISSUE_CLOCKS);
-        repeated->clocks += more_clocks;
-        repeated->stall_clocks += more_clocks;
+    struct step *steps = slot->steps.items;
+    if (index && (steps[index - 1].kind == STEP_VECTOR_MEMORY || steps[index - 1].kind == STEP_SCALAR_MEMORY)) {
+        uint32_t more_clocks = clocks_between(step_end(&steps[index - 1]), time + ISSUE_CLOCKS);
+        steps[index - 1].clocks += more_clocks;
+        steps[index - 1].stall_clocks += more_clocks;
     }
-    memmove(step, step + 1, (last_step(slot) - step) * sizeof(*step));
-    slot->steps.count--;
+    memmove(&steps[index], &steps[index + 1], (--slot->steps.count - index) * sizeof(*steps));
 }
 
 static void decide(struct step_reader *reader, struct step_slot *slot, unsigned type, const struct token *token)
 {
-    struct step *step = &slot->steps.items[slot->steps.count - slot->undecided];
-    struct step *before = step > slot->steps.items ? step - 1 : NULL;
+    size_t index = slot->steps.count - slot->undecided;
+    struct step *steps = slot->steps.items, *step = &steps[index];
     do
         slot->undecided--;
-    while (slot->undecided && slot->steps.items[slot->steps.count - slot->undecided].kind != STEP_NONE);
+    while (slot->undecided && steps[slot->steps.count - slot->undecided].kind != STEP_NONE);
 
     /* The turn of the SIMDs is not in the stream. An overlap shows that the guess is wrong, and moves it on. */
-    if (slot->steps.count >= 2 && step->time < step_end(last_step(slot) - 1))
+    if (slot->steps.count >= 2 && step->time < step_end(&steps[slot->steps.count - 2]))
         reader->issue_phase++;
-    if (before)
-        cut_short(before, step->time);
+    if (index)
+        cut_short(step - 1, step->time);
     if (types[type].kind == STEP_NONE) {
-        take_back(slot, step, token->time);
+        take_back(slot, index, token->time);
         return;
     }
 
     unsigned lag = (FIRST_PHASE + reader->issue_phase + BITS(token->bits, 9, 2)) % ISSUE_CLOCKS + types[type].lag;
     step->kind = types[type].kind;
     step->clocks = ISSUE_CLOCKS + clocks_between(step->time + lag / ISSUE_CLOCKS * ISSUE_CLOCKS, token->time);
-    if (before)
-        step->stall_clocks = MIN(step->stall_clocks, clocks_between(step_end(before), step->time));
+    if (index)
+        step->stall_clocks = MIN(step->stall_clocks, clocks_between(step_end(step - 1), step->time));
     uint32_t lead_clocks = step->stall_clocks;
     if (step->kind == STEP_MESSAGE) {
         /* A message, such as that of s_endpgm, waits for the wave's earlier work without any token of a stall. */
         step->clocks = ISSUE_CLOCKS;
-        lead_clocks = lead_clocks || !before ? lead_clocks : clocks_between(step_end(before), step->time);
+        lead_clocks = lead_clocks || !index ? lead_clocks : clocks_between(step_end(step - 1), step->time);
     }
     step->time -= lead_clocks;
     step->clocks += lead_clocks;

@@ -100,9 +100,9 @@ class BuiltCapture : public testing::Test
         sample.trace.shader_mhz = 1000;
         sample.trace.pipelines = pipelines.data();
         sample.trace.pipeline_count = pipelines.size();
-        sample.trace.engine_count = 2;
-        for (uint32_t i = 0; i < 2; i++)
-            sample.trace.engines[i] = {i, 0, bytes[i].data(), bytes[i].size(), false};
+        sample.trace.engine_count = device.gpu.engine_count;
+        for (uint32_t i = 0; i < device.gpu.engine_count; i++)
+            sample.trace.engines[i] = {i, 0, bytes[i > 0].data(), bytes[i > 0].size(), false};
         char name[NAME_MAX + 1];
         capture_save(&sample, name);
         EXPECT_EQ(sample.status, CAPTURE_COMPLETE) << sample.problem.reason;
@@ -239,18 +239,32 @@ TEST_F(BuiltCapture, AWaveIsFollowedThroughAJumpAndALoop)
     EXPECT_THAT(pick(dump(scratch, {"waves", file}), {"instructions"}), ElementsAre("7"));
 }
 
+TEST_F(BuiltCapture, AReplayOnGfx9IsAStallOfItsInstruction)
+{
+    static const uint32_t code[] = {0xc0020000, 0, 0xbf810000};
+    gpu_info_init_nominal(&device.gpu, gpu_chip_by_name("vega10"));
+    pipelines.assign(1, capture_pipeline{7});
+    pipelines[0].stages[STAGE_CS] = {{0x100, {API_STAGE_COMPUTE}}, code, sizeof(code), 1};
+    const Fields address{{9, 5}, {7, 0xc}, {32, 1}}, start{{16, 3}, {16, 0x16}}, issue{{8, 13}, {24, 2}}, end{{16, 6}};
+    const Fields after_40_clocks{{4, 0}, {12, 10}}, load{{11, 10}, {5, 0}}, replay{{11, 10}, {5, 19}},
+        message{{11, 10}, {5, 15}};
+    Stream stream{{address, start, issue, load, after_40_clocks, issue, replay, after_40_clocks, issue, message, end}};
+    const std::string file = save(stream, Stream{{}});
+    EXPECT_THAT(pick(dump(scratch, {"instructions", file}), {"hits", "latency", "stall"}),
+                ElementsAre("1 44 40", "1 40 0"));
+    EXPECT_THAT(pick(dump(scratch, {"waves", file}), {"instructions"}), ElementsAre("2"));
+}
+
 TEST_F(BuiltCapture, DataAmongTheCodeDoesNotCrashTheDisassembler)
 {
     gpu_info_init_nominal(&device.gpu, gpu_chip_by_name("navi10"));
-    std::vector<uint32_t> code(1 << 15);
-    unsigned short state[3] = {1, 2, 3};
-    std::generate(code.begin(), code.end(), [&] { return jrand48(state); });
+    const std::vector<uint32_t> code{0x73b6c2f9, 0xc1a7acbb, 0xbf810000}; /* LLVM 22 crashes on the first two. */
     pipelines.assign(1, capture_pipeline{7});
     pipelines[0].stages[STAGE_PS] = {{0x100, {API_STAGE_PIXEL}}, code.data(), uint32_t(4 * code.size()), 1};
     /* LLVM is left in the middle of its work, and leaks. */
     Outcome outcome = scratch.run(SQTT + Words{"dump", "instructions", save({})}, {"ASAN_OPTIONS=detect_leaks=0"});
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, HasSubstr(",.long 0x"));
+    EXPECT_THAT(outcome.out, HasSubstr(",s_endpgm,"));
 }
 
 TEST_F(BuiltCapture, WithoutLlvmOnlyTheInstructionsAreMissing)
@@ -282,8 +296,9 @@ TEST_F(BuiltCapture, HostileLabelsStayText)
             save(Stream().push(given).words({12, 7, 0}).draw(0).start(0, PIXEL).at(9).end(0).pop());
 
         std::string cell = shown.find_first_of("=@") < 2 ? "'" + shown : shown;
-        EXPECT_THAT(pick(dump(scratch, {"events", file}), {"label_name", "pipeline_name"}),
-                    ElementsAre(cell + " " + cell));
+        Row event = dump(scratch, {"events", file}).at(0);
+        EXPECT_EQ(event["label_name"], cell);
+        EXPECT_EQ(event["pipeline_name"], cell);
         EXPECT_EQ(json_at(scratch.run(SQTT + Words{"dump", "labels", file, "--json"}).out, "/0/name"), shown);
         EXPECT_EQ(json_at(scratch.run(SQTT + Words{"info", file, "--json"}).out, "/costliest_labels/0/path"), shown);
         EXPECT_THAT(scratch.run(SQTT + Words{"info", file}).out, HasSubstr("us  \"" + shown + "\"\n"));

@@ -114,14 +114,14 @@ TEST_F(RealTraces, EveryRdnaWaveIsFollowedToItsEnd)
         const std::string meta = read_file(folder + "meta.json");
         for (size_t i = 0; i < files_in(folder, ".sqtt").size(); i++) {
             const std::string entry = "/streams/" + std::to_string(i);
-            Words stream = Words{folder + json_at(meta, entry + "/file")} + chip_of(folder);
+            const std::string file = json_at(meta, entry + "/file"), program = json_at(meta, entry + "/program");
+            Words stream = Words{folder + file} + chip_of(folder);
             SCOPED_TRACE(stream[0]);
             Words counts = pick(dump(scratch, Words{"waves"} + stream), {"instructions"});
             size_t detailed = counts.size() - std::count(counts.begin(), counts.end(), "0");
             if (!detailed)
                 continue;
-            std::vector<Row> rows =
-                dump(scratch, Words{"instructions", "--code", folder + json_at(meta, entry + "/program")} + stream);
+            std::vector<Row> rows = dump(scratch, Words{"instructions", "--code", folder + program} + stream);
             EXPECT_THAT(pick(rows, {"instruction", "hits"}), testing::Contains("s_endpgm " + std::to_string(detailed)));
             followed += detailed;
         }
