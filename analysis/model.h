@@ -92,15 +92,10 @@ struct model_pipeline {
 struct model_shader {
     uint32_t pipeline;
     const char *api_stage, *hardware_stage; /* Such as "pixel" and "ps". The first may be empty. */
-    uint64_t code_bytes, vgprs, sgprs, lds_bytes, scratch_bytes, wave_size;
-    uint32_t first_instruction, instruction_count; /* In the model's `instructions`. */
+    uint64_t code_bytes;
+    uint64_t vgprs, sgprs, lds_bytes, scratch_bytes, wave_size; /* Not known for a raw stream. */
+    uint32_t first_instruction, instruction_count;              /* In the model's `instructions`. */
 };
-
-/* The code files of a raw stream do not tell them. */
-static inline bool shader_has_resources(const struct model_shader *shader)
-{
-    return shader->vgprs || shader->sgprs || shader->wave_size;
-}
 
 /* The costs are shader clocks, added up over the waves of the detailed units. */
 struct model_instruction {

@@ -118,7 +118,7 @@ static void write_pipeline(struct dump_writer *writer, const struct model *model
     const uint64_t cells[] = {shader->vgprs, shader->sgprs, shader->lds_bytes, shader->scratch_bytes,
                               shader->wave_size};
     for (size_t i = 0; i < ARRAY_LENGTH(cells); i++) {
-        if (shader_has_resources(shader))
+        if (pipeline->shader_count && !model->is_raw)
             dump_number(writer, cells[i]);
         else
             dump_nothing(writer);

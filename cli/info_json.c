@@ -84,13 +84,13 @@ static void add_waits(struct json_builder *json, const struct digest *digest)
     json_add_number(json, json->root, "barrier_ns", digest->barrier_ns);
 }
 
-static void add_shader(struct json_builder *json, json_object *shaders, const struct model_shader *source)
+static void add_shader(struct json_builder *json, json_object *shaders, const struct model_shader *source, bool is_raw)
 {
     json_object *shader = json_add_object(json, shaders, NULL);
     json_add_text(json, shader, "api_stage", "%s", source->api_stage);
     json_add_text(json, shader, "hardware_stage", "%s", source->hardware_stage);
     json_add_number(json, shader, "code_bytes", source->code_bytes);
-    if (!shader_has_resources(source))
+    if (is_raw)
         return;
     json_add_number(json, shader, "vgprs", source->vgprs);
     json_add_number(json, shader, "sgprs", source->sgprs);
@@ -117,7 +117,7 @@ static void add_code(struct json_builder *json, const struct rgp_file *file, con
         json_add_number(json, pipeline, "busy_ns", source->busy_ns);
         json_object *shaders = json_add_array(json, pipeline, "shaders");
         for (uint32_t j = 0; j < source->shader_count; j++)
-            add_shader(json, shaders, &model->shaders.items[source->first_shader + j]);
+            add_shader(json, shaders, &model->shaders.items[source->first_shader + j], model->is_raw);
     }
 }
 
