@@ -75,14 +75,18 @@ static bool check_isolation(int fd, struct problem *problem)
     return problem_advise(problem, "as root, write 0 to %.200s", card_path(fd, ISOLATION_FILE).text);
 }
 
-static bool create_context(struct claim *claim, int fd, int32_t priority, struct problem *problem)
+int claim_create_context(const struct claim *claim, int fd, uint32_t *id)
 {
-    union drm_amdgpu_ctx request = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = priority}};
+    union drm_amdgpu_ctx request = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = claim->priority}};
     int error = kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, &request);
-    if (error)
-        return problem_set(problem, "the kernel gives no GPU context: %s", strerror(error));
-    claim->context_id = request.out.alloc.ctx_id;
-    return true;
+    *id = error ? 0 : request.out.alloc.ctx_id;
+    return error;
+}
+
+static bool create_context(struct claim *claim, int fd, struct problem *problem)
+{
+    int error = claim_create_context(claim, fd, &claim->context_id);
+    return !error || problem_set(problem, "the kernel gives no GPU context: %s", strerror(error));
 }
 
 static bool clocks_are_pinned(const struct claim *claim, int fd)
@@ -141,8 +145,8 @@ bool claim_check_radv_mode(struct problem *problem)
 
 bool claim_init(struct claim *claim, int fd, int32_t priority, enum clocks clocks, struct problem *problem)
 {
-    *claim = (struct claim){.lock_fd = -1};
-    if (check_isolation(fd, problem) && lock_gpu(claim, fd, problem) && create_context(claim, fd, priority, problem) &&
+    *claim = (struct claim){.lock_fd = -1, .priority = priority};
+    if (check_isolation(fd, problem) && lock_gpu(claim, fd, problem) && create_context(claim, fd, problem) &&
         pin_clocks(claim, fd, clocks, problem) && reserve_vmid(claim, fd, problem))
         return true;
     claim_finish(claim, fd);

@@ -81,6 +81,7 @@ bool shared_device_identify(struct shared_device *device, struct problem *proble
 {
     struct drm_version version = {.desc_len = sizeof(device->description) - 1, .desc = device->description};
     kernel_call(device->fd, DRM_IOCTL_VERSION, &version);
+    device->drm_minor = version.version_minor;
 
     struct gpu_report report;
     int error = read_report(device->fd, &report);

@@ -21,6 +21,7 @@ struct shared_device {
     LIBDRM_CALLS(LIBDRM_POINTER)
     struct spare_buffers *spares; /* May be NULL. */
     char description[128];
+    int drm_minor; /* 0 if the kernel does not tell. */
     struct gpu_info info;
 };
 

@@ -1,5 +1,5 @@
 /* Taking the buffers or the clocks from a running trace can hang the GPU. A trace whose stop did not come in time
- * keeps them, and a thread gives them back when the stop ends after all or the GPU is reset. */
+ * keeps them, and a thread gives them back when the stop ends after all or a reset has been dealt with. */
 #include "amdgpu/kernel.h"
 #include "amdgpu/trace.h"
 #include "common/log.h"
@@ -10,36 +10,53 @@
 
 #define CHECK_INTERVAL_US 50000
 
-static bool query_context(const struct tracer *tracer, uint32_t operation, union drm_amdgpu_ctx *answer)
+/* Only a reset of the whole GPU does that, and it ends the trace. Not every one loses memory. */
+static bool memory_is_lost(const struct tracer *tracer)
 {
-    return kernel_context_call(tracer->device.fd, tracer->claim.context_id, operation, 0, answer) == 0;
-}
-
-bool trace_is_off(const struct trace *trace, int error)
-{
-    /* The kernel cancels the jobs of an innocent context only after a reset of the whole GPU. */
-    if (!error || error == ECANCELED || error == ENODEV)
-        return true;
-    /* The reset of one ring leaves the trace on, and never loses memory. */
     union drm_amdgpu_ctx answer;
-    return query_context(trace->tracer, AMDGPU_CTX_OP_QUERY_STATE2, &answer) &&
+    return !kernel_context_call(tracer->device.fd, tracer->claim.context_id, AMDGPU_CTX_OP_QUERY_STATE2, 0, &answer) &&
            (answer.out.state.flags & AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST);
 }
 
-bool trace_saw_reset(struct trace *trace)
+/* A context that has lost a job takes no more, and the claim's must stay because it holds the clocks. */
+static int rescue(struct trace *trace, uint64_t deadline_ns)
 {
-    /* This form of the query tells of each reset once, so that later traces on the same context can succeed. */
-    union drm_amdgpu_ctx answer;
-    if (query_context(trace->tracer, AMDGPU_CTX_OP_QUERY_STATE, &answer))
-        trace->tracer->resets += answer.out.state.reset_status != AMDGPU_CTX_NO_RESET;
-    return trace->tracer->resets != trace->resets_before;
+    int fd = trace->tracer->device.fd, error = 0;
+    struct drm_amdgpu_cs_chunk_dep *job = &trace->rescue;
+    if (!job->ctx_id) {
+        struct drm_amdgpu_cs_chunk chunk =
+            kernel_chunk(AMDGPU_CHUNK_ID_IB, &trace->ibs[JOB_ABORT], sizeof(trace->ibs[0]));
+        uint64_t sequence = 0;
+        error = claim_create_context(&trace->tracer->claim, fd, &job->ctx_id);
+        if (!error)
+            error = kernel_submit(fd, &(struct drm_amdgpu_cs_in){.ctx_id = job->ctx_id}, &chunk, 1, &sequence);
+        job->handle = sequence;
+    }
+    if (!error)
+        error = kernel_wait(fd, job, deadline_ns);
+    if (error != EBUSY && job->ctx_id) {
+        kernel_context_call(fd, job->ctx_id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0});
+        job->ctx_id = 0;
+    }
+    return error;
+}
+
+bool trace_settle(struct trace *trace, int error, uint64_t deadline_ns)
+{
+    bool is_off = !error || error == ENODEV || memory_is_lost(trace->tracer);
+    /* The reset of one ring cancels every job on it and leaves the trace on. After any other error the stop may still
+     * run, and would hang behind an abort. */
+    if (!trace->rescue.ctx_id && (is_off || (error != ECANCELED && error != ETIME)))
+        return is_off;
+    error = rescue(trace, deadline_ns);
+    return !error || (is_off && error != EBUSY);
 }
 
 /* The recovery's lock is held. */
 static void free_stopped(struct tracer *tracer)
 {
     for (struct trace **link = &tracer->recovery.abandoned, *trace; (trace = *link);) {
-        if (!trace_is_off(trace, trace_wait_for_stop(trace, 0))) {
+        if (!trace_settle(trace, trace_wait_for_stop(trace, 0), 0)) {
             link = &trace->next_abandoned;
             continue;
         }

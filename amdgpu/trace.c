@@ -28,10 +28,11 @@ static bool allocate(struct trace *trace, struct problem *problem)
     return problem_advise(problem, "lower " SETTING_PREFIX "BUFFER_MIB");
 }
 
-/* Both now, so that nothing can stand between a start and its stop. */
+/* All now, so that nothing can stand between a start and its stop. */
 static bool build_jobs(struct trace *trace, struct problem *problem)
 {
     const struct gpu_info *info = &trace->tracer->device.info;
+    static __typeof__(&sqtt_emit_start) const emit[JOB_COUNT] = {sqtt_emit_start, sqtt_emit_stop, sqtt_emit_abort};
     trace->config.address = trace->results.address;
     trace->config.counters = counter_ring_program(&trace->counters);
     trace->editor.editor.enables_compute_counters = trace->config.counters != NULL;
@@ -42,7 +43,7 @@ static bool build_jobs(struct trace *trace, struct problem *problem)
             .generation = info->generation,
             .ring = PM4_RING_GRAPHICS,
         };
-        if (!(job == JOB_START ? sqtt_emit_start : sqtt_emit_stop)(&stream, info, &trace->config))
+        if (!emit[job](&stream, info, &trace->config))
             return problem_set(problem, "the trace's packets cannot be built for this chip");
         trace->ibs[job] = (struct drm_amdgpu_cs_chunk_ib){
             .va_start = trace->packets.address + job * STREAM_BYTES,
@@ -72,7 +73,6 @@ struct trace *trace_create(struct tracer *tracer, const struct settings *setting
         trace_destroy(trace);
         return NULL;
     }
-    trace->resets_before = tracer->resets;
     trace->editor.capture_tag = FIELD(ANCHOR_CAPTURE_TAG, tracer->traces_created++);
     return trace;
 }
@@ -91,7 +91,7 @@ static void fill_capture(struct trace *trace, struct capture *capture)
     if (trace->config.double_buffered)
         streamer_drain(&trace->streamer);
     trace_result_fill(capture, trace);
-    if (!trace_awaits_work(trace) && !trace->has_unordered_work)
+    if (!trace_awaits_work(trace))
         return;
     struct problem problem;
     problem_set(&problem, "some of its command buffers were not seen between the trace's start and stop");
@@ -102,7 +102,7 @@ static void fill_capture(struct trace *trace, struct capture *capture)
 static void report_bad_end(struct capture *capture, int error)
 {
     struct problem problem;
-    if (!error || error == ECANCELED)
+    if (!error || error == ECANCELED || error == ETIME)
         problem_set(&problem, "the GPU was reset during the trace");
     else if (error == ENODEV)
         problem_set(&problem, "the GPU was lost during the trace");
@@ -124,11 +124,14 @@ void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadli
     }
     if (trace->may_be_running) {
         int error = trace_wait_for_stop(trace, deadline_ns);
-        if (error || trace_saw_reset(trace))
+        tracer_lock(trace->tracer);
+        bool was_reset = trace_saw_reset(trace);
+        tracer_unlock(trace->tracer);
+        if (error || was_reset)
             report_bad_end(capture, error);
         else
             fill_capture(trace, capture);
-        trace->may_be_running = !trace_is_off(trace, error);
+        trace->may_be_running = !trace_settle(trace, error, deadline_ns);
         trace_count_as_stuck(trace, trace->may_be_running);
     }
     if (!trace->may_be_running)

@@ -10,6 +10,7 @@
 enum trace_job {
     JOB_START,
     JOB_STOP,
+    JOB_ABORT,
     JOB_COUNT
 };
 
@@ -21,12 +22,13 @@ struct trace {
     struct job_editor editor;
     struct counter_ring counters;
     struct streamer streamer; /* Zeroed unless it is double-buffered. */
-    unsigned resets_before;
     bool holds_claim, may_be_running, counts_as_stuck;
+    struct drm_amdgpu_cs_chunk_dep rescue; /* An abort on a context of its own, or zero. */
     struct trace *next_abandoned;
 
     /* Guarded by the file's lock. */
-    bool stop_wanted, has_unordered_work;
+    bool stop_wanted;
+    unsigned resets_before;
     uint64_t stop_after_ends;
     uint64_t sequences[JOB_COUNT];
     int errors[JOB_COUNT];
@@ -56,6 +58,9 @@ void trace_withdraw(struct trace *trace);
 /* For a withdrawn trace. Sends its stop again if the kernel refused it, and returns as kernel_wait does. */
 int trace_wait_for_stop(struct trace *trace, uint64_t deadline_ns);
 
+/* Whether the GPU, or one of its rings, has been reset since the trace's start was sent. The file is locked. */
+bool trace_saw_reset(struct trace *trace);
+
 bool trace_awaits_work(const struct trace *trace);
 
 /* tracer.c */
@@ -70,11 +75,9 @@ void trace_free(struct trace *trace);
 
 /* recovery.c */
 
-/* Whether a wait for the stop that ended with this result shows that the trace is off. */
-bool trace_is_off(const struct trace *trace, int error);
-
-/* Whether the GPU, or one of its rings, has been reset since the trace took the claim. */
-bool trace_saw_reset(struct trace *trace);
+/* Whether the trace is off, after a wait for its stop that ended with this result. Where the kernel threw the stop
+ * away, it sends an abort and waits for that. */
+bool trace_settle(struct trace *trace, int error, uint64_t deadline_ns);
 
 /* Takes over a trace that may be running, and frees it once it is not. */
 void recovery_adopt(struct trace *trace);

@@ -8,27 +8,56 @@
 
 static tap_submitter submit_driver_job;
 
-/* Runs after all that the device has submitted, and before all that it submits next. The file is locked. */
-static int submit_own_job(struct trace *trace, enum trace_job job)
+bool trace_saw_reset(struct trace *trace)
+{
+    /* This form of the query tells of each reset once, so that later traces on the same context can succeed. */
+    struct tracer *tracer = trace->tracer;
+    union drm_amdgpu_ctx answer;
+    if (!kernel_context_call(tracer->device.fd, tracer->claim.context_id, AMDGPU_CTX_OP_QUERY_STATE, 0, &answer))
+        tracer->resets += answer.out.state.reset_status != AMDGPU_CTX_NO_RESET;
+    return tracer->resets != trace->resets_before;
+}
+
+static bool has_ended(const struct tracer *tracer, const struct driver_ring *ring)
+{
+    return kernel_wait(tracer->device.fd, &ring->last_job, 0) != EBUSY;
+}
+
+static int submit_behind_rings(struct trace *trace, const struct drm_amdgpu_cs_chunk_ib *ib, bool only_busy_ones,
+                               uint64_t *sequence)
 {
     struct tracer *tracer = trace->tracer;
     ARRAY(struct drm_amdgpu_cs_chunk_dep) earlier = {0};
     if (!ARRAY_RESERVE(&earlier, tracer->tapped.rings.count))
         return ENOMEM;
     ARRAY_FOR_EACH (ring, &tracer->tapped.rings)
-        if (ring->last_job.handle)
+        if (ring->last_job.handle && !(only_busy_ones && has_ended(tracer, ring)))
             earlier.items[earlier.count++] = ring->last_job;
 
     struct drm_amdgpu_cs_chunk chunks[] = {
-        kernel_chunk(AMDGPU_CHUNK_ID_IB, &trace->ibs[job], sizeof(trace->ibs[job])),
+        kernel_chunk(AMDGPU_CHUNK_ID_IB, ib, sizeof(*ib)),
         kernel_chunk(AMDGPU_CHUNK_ID_DEPENDENCIES, earlier.items, earlier.count * sizeof(earlier.items[0])),
     };
     struct drm_amdgpu_cs_in submission = {.ctx_id = tracer->claim.context_id};
-    int error = kernel_submit(tracer->device.fd, &submission, chunks, earlier.count ? 2 : 1, &trace->sequences[job]);
+    int error = kernel_submit(tracer->device.fd, &submission, chunks, earlier.count ? 2 : 1, sequence);
     free(earlier.items);
+    return error;
+}
+
+/* Runs after all that the device has submitted, and before all that it submits next. The file is locked. */
+static int submit_own_job(struct trace *trace, enum trace_job job)
+{
+    struct tracer *tracer = trace->tracer;
+    /* If a reset has ended the trace, the stop would wait for it forever. */
+    const struct drm_amdgpu_cs_chunk_ib *ib = &trace->ibs[job == JOB_STOP && trace_saw_reset(trace) ? JOB_ABORT : job];
+    int error = submit_behind_rings(trace, ib, false, &trace->sequences[job]);
+    /* The kernel refuses, for good, a dependency on a ring whose last job timed out. */
+    if (error && job == JOB_STOP)
+        error = submit_behind_rings(trace, ib, true, &trace->sequences[job]);
     if (error)
         return error;
-    tracer->gate = (struct drm_amdgpu_cs_chunk_dep){AMDGPU_HW_IP_GFX, 0, 0, submission.ctx_id, trace->sequences[job]};
+    tracer->gate =
+        (struct drm_amdgpu_cs_chunk_dep){AMDGPU_HW_IP_GFX, 0, 0, tracer->claim.context_id, trace->sequences[job]};
     tracer->gate_number++;
     tracer->tapped.submitter = submit_driver_job;
     return 0;
@@ -41,6 +70,8 @@ static void start_next(struct tracer *tracer)
     if (!trace || tracer->running || tracer->stuck)
         return;
     tracer->next = NULL;
+    trace_saw_reset(trace);
+    trace->resets_before = tracer->resets;
     trace->errors[JOB_START] = submit_own_job(trace, JOB_START);
     trace->may_be_running = !trace->errors[JOB_START];
     tracer->running = trace->may_be_running ? trace : NULL;
@@ -111,14 +142,16 @@ static bool submit_driver_job(struct tapped_device *tapped, struct driver_ring *
     struct trace *trace = tracer->running;
     if (!trace && ring->passed_gate == tracer->gate_number)
         return false;
+    uint64_t ends_before = trace ? trace->editor.counts.anchored_ends : 0;
     int error = submit_changed_job(tracer, ring, &submission->in, trace ? &trace->editor : NULL);
     if (trace)
         job_editor_end_job(&trace->editor, error);
     /* Without its markers the job must still run on its own side of the start or the stop. */
     if (error)
         error = submit_changed_job(tracer, ring, &submission->in, NULL);
-    if (error && trace && ring->passed_gate != tracer->gate_number)
-        trace->has_unordered_work = true;
+    /* The driver may now send it again. If it goes in as it is instead, the missing ends truncate the capture. */
+    if (error && trace)
+        trace->editor.counts.anchored_ends = ends_before;
     if (error)
         return false;
     submission->out.handle = ring->last_job.handle;
@@ -176,5 +209,9 @@ int trace_wait_for_stop(struct trace *trace, uint64_t deadline_ns)
                                            trace->sequences[JOB_STOP]};
     int error = trace->errors[JOB_STOP] ? trace->errors[JOB_STOP] : kernel_wait(tracer->device.fd, &stop, deadline_ns);
     streamer_stop(&trace->streamer);
-    return error ? error : streamer_wait(&trace->streamer, deadline_ns);
+    if (error)
+        return error;
+    /* A poll that was thrown away has ended too, and says nothing of the stop. */
+    error = streamer_wait(&trace->streamer, deadline_ns);
+    return error == ECANCELED || error == ETIME ? 0 : error;
 }

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Linux 6.12 assembles a gang before it grabs the reserved VMID. In 6.1 its members can wait for each other forever. */
+#define FIRST_GANG_SAFE_DRM_MINOR 59
+
 void tracer_init(struct tracer *tracer)
 {
     *tracer = (struct tracer){
@@ -53,6 +56,9 @@ static bool check_driver(const struct tracer *tracer, struct problem *problem)
         reason = "the program is profiling the GPU itself", remedy = "turn its performance queries off";
     else if (file->driver_has_user_queues)
         reason = "the driver submits through user queues", remedy = "unset AMD_USERQ";
+    else if (file->driver_uses_gangs && tracer->device.drm_minor < FIRST_GANG_SAFE_DRM_MINOR)
+        reason = "the program uses task shaders, which can hang this kernel under the reserved VMID that a trace needs",
+        remedy = "use Linux 6.12 or later, or turn the program's task shaders off";
     else if (file->claimed && !tracer->claim_users)
         reason = "another device of this program is being traced", remedy = "capture one device at a time";
     else if (tracer->device.info.chip->dies)
@@ -80,7 +86,6 @@ static int32_t graphics_priority(const struct tapped_device *tapped)
 static void mark_unclaimed(struct tracer *tracer)
 {
     tracer_lock(tracer);
-    tracer->tapped.submitter = NULL;
     tracer->tapped.file->claimed = false;
     mappings_drop_views(&tracer->tapped.file->mappings);
     tracer_unlock(tracer);
@@ -119,8 +124,12 @@ void trace_release_claim(struct trace *trace)
     pthread_mutex_lock(&tracer->claim_lock);
     if (trace->holds_claim && --tracer->claim_users == 0) {
         /* First, so that no job waits for a context that is gone. */
-        mark_unclaimed(tracer);
+        tracer_lock(tracer);
+        tracer->tapped.submitter = NULL;
+        tracer_unlock(tracer);
         claim_finish(&tracer->claim, tracer->device.fd);
+        /* Only now: another device would take our clocks for pinned, and lose them in mid-trace. */
+        mark_unclaimed(tracer);
         buffer_keep_spares(&tracer->device, false);
     }
     pthread_mutex_unlock(&tracer->claim_lock);

@@ -34,8 +34,7 @@ struct tracer {
     struct spare_buffers spares; /* Kept while the claim is, for the traces that follow each other under it. */
     pthread_mutex_t claim_lock;
     struct claim claim;
-    unsigned claim_users; /* Back-to-back traces overlap, and share the claim. */
-    unsigned resets;
+    unsigned claim_users;   /* Back-to-back traces overlap, and share the claim. */
     _Atomic unsigned stuck; /* Traces whose stop is not confirmed, so that the GPU may still be tracing. */
     struct recovery recovery;
 
@@ -44,6 +43,7 @@ struct tracer {
     struct trace *next;                  /* Starts behind the stop of the running one. */
     struct drm_amdgpu_cs_chunk_dep gate; /* Our last job, which the next job of each ring must wait for. */
     uint64_t gate_number;
+    unsigned resets;
 };
 
 /* Call before the driver creates the device, and after it has destroyed it. */

@@ -237,6 +237,16 @@ bool sqtt_emit_start(struct pm4_stream *stream, const struct gpu_info *info, con
     return !stream->overflowed;
 }
 
+static bool close_stream(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config)
+{
+    pm4_counters_reset(stream, config->counters);
+    counter_tokens_stop(stream, config);
+    set_sqg_events(stream, info, false);
+    set_perfmon_clock(stream, false);
+    pm4_pad(stream, 0);
+    return !stream->overflowed;
+}
+
 bool sqtt_emit_stop(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config)
 {
     if (!open_stream(stream, info, config))
@@ -252,12 +262,18 @@ bool sqtt_emit_stop(struct pm4_stream *stream, const struct gpu_info *info, cons
     SQTT_FOR_EACH_ENGINE (engine, sqtt_traced_engines(info, config))
         stop_engine(stream, info, config, engine);
     select_all_engines(stream);
-    pm4_counters_reset(stream, config->counters);
-    counter_tokens_stop(stream, config);
-    set_sqg_events(stream, info, false);
-    set_perfmon_clock(stream, false);
-    pm4_pad(stream, 0);
-    return !stream->overflowed;
+    return close_stream(stream, info, config);
+}
+
+bool sqtt_emit_abort(struct pm4_stream *stream, const struct gpu_info *info, const struct sqtt_config *config)
+{
+    if (!open_stream(stream, info, config))
+        return false;
+    pm4_write_memory(stream, SQTT_PAGE_ADDRESS(config, takes_polls), 0);
+    select_all_engines(stream);
+    set_trace_register(stream, status_registers(info->generation)->control, control_value(info, config, false));
+    pm4_wait_idle(stream);
+    return close_stream(stream, info, config);
 }
 
 struct sqtt_result sqtt_read_result(const struct gpu_info *info, const struct sqtt_config *config, unsigned engine,

@@ -19,5 +19,10 @@ __attribute__((warn_unused_result)) bool sqtt_emit_start(struct pm4_stream *stre
 __attribute__((warn_unused_result)) bool sqtt_emit_stop(struct pm4_stream *stream, const struct gpu_info *info,
                                                         const struct sqtt_config *config);
 
+/* In place of the stop, after a reset that may or may not have ended the trace. It waits for nothing that only a
+ * running trace would give, and saves no tokens. */
+__attribute__((warn_unused_result)) bool sqtt_emit_abort(struct pm4_stream *stream, const struct gpu_info *info,
+                                                         const struct sqtt_config *config);
+
 struct sqtt_result sqtt_read_result(const struct gpu_info *info, const struct sqtt_config *config, unsigned engine,
                                     const struct sqtt_readback *readback);

@@ -100,12 +100,17 @@ static void load(void)
     load_number("SQTT_SIM_BYTES_PER_DRAW", UINT32_MAX, &settings.filler_bytes_per_draw);
     settings.counter_clocks = 262144;
     load_number("SQTT_SIM_COUNTER_CLOCKS", UINT32_MAX, &settings.counter_clocks);
+    settings.drm_minor = 61;
+    load_number("SQTT_SIM_DRM_MINOR", 61, &settings.drm_minor);
     settings.effects_path = text("SQTT_SIM_EFFECTS");
     settings.tokens_path = text("SQTT_SIM_TOKENS");
     settings.vmid_taken = choice("SQTT_SIM_VMID", (const char *[]){"taken"}, 1) == 0;
+    settings.memory_pressure = flag("SQTT_SIM_MEMORY_PRESSURE");
     settings.isolation = flag("SQTT_SIM_ISOLATION");
     settings.no_tokens = flag("SQTT_SIM_NO_TOKENS");
-    int hang = choice("SQTT_SIM_HANG", (const char *[]){"0", "1", "ends", "ring-reset", "reset", "unplugged"}, 6);
+    static const char *const hangs[] = {"0",          "1",          "ends",  "other-reset",
+                                        "job-killed", "ring-reset", "reset", "unplugged"};
+    int hang = choice("SQTT_SIM_HANG", hangs, COUNT_OF(hangs));
     settings.hang = hang < 0 ? HANG_NONE : hang;
     settings.hang_until_path = text("SQTT_SIM_HANG_UNTIL");
     load_number("SQTT_SIM_FAIL_CALL", UINT32_MAX, &settings.failing_call);

@@ -21,6 +21,8 @@ enum hang {
     HANG_NONE,
     HANG_FOREVER,
     HANG_ENDS,
+    HANG_OTHER_RESET,
+    HANG_JOB_KILLED,
     HANG_RING_RESET,
     HANG_RESET,
     HANG_UNPLUGGED,
@@ -37,8 +39,9 @@ struct settings {
     bool radv_trace_mode;               /* The driver traces by itself, and its known mistakes are let through. */
     uint32_t translation_error_engines; /* A mask. */
     uint64_t filler_bytes_per_draw;
-    uint64_t counter_clocks;
+    uint64_t counter_clocks, drm_minor;
     int submit_retry_errno;
+    bool memory_pressure;
     int64_t ring_delay_ns[IP_COUNT];
 };
 

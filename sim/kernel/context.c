@@ -19,8 +19,18 @@ struct entity *context_find_entity(struct file *file, uint32_t context_id, uint3
     return context && ip < IP_COUNT && !instance && ring < ring_rules[ip].count ? &context->entities[ip][ring] : NULL;
 }
 
+bool entity_has_failed(const struct entity *entity)
+{
+    for (size_t slot = 0; entity && slot < JOBS_IN_FLIGHT; slot++)
+        if (entity->finished[slot] && entity->finished[slot]->cancelled)
+            return true;
+    return false;
+}
+
 int entity_find_fence(const struct entity *entity, uint64_t sequence, bool started_is_enough, struct fence **fence_out)
 {
+    if (entity_has_failed(entity))
+        return -ECANCELED;
     if (entity && sequence == UINT64_MAX)
         sequence = entity->last_sequence;
     if (!entity || sequence > entity->last_sequence)

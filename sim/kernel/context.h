@@ -28,6 +28,9 @@ struct entity *context_find_entity(struct file *file, uint32_t context_id, uint3
 /* Lends the fence of a job, or NULL for one so old that it must be done. */
 int entity_find_fence(const struct entity *entity, uint64_t sequence, bool started_is_enough, struct fence **fence_out);
 
+/* One of its jobs was cancelled. The kernel then refuses every call that names it. Takes NULL. */
+bool entity_has_failed(const struct entity *entity);
+
 /* Returns the job's sequence number. */
 uint64_t entity_add_job(struct entity *entity, struct fence *started, struct fence *finished);
 

@@ -47,7 +47,7 @@ int info_version_ioctl(struct file *file, void *argument)
     (void)file;
     struct drm_version *args = argument;
     args->version_major = 3;
-    args->version_minor = 61;
+    args->version_minor = (int)settings.drm_minor;
     args->version_patchlevel = 0;
     copy_string(args->name, &args->name_len, "amdgpu");
     copy_string(args->date, &args->date_len, "20150101");

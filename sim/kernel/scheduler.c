@@ -118,15 +118,25 @@ static bool resume_waiting(int64_t *wake_ns)
     return false;
 }
 
-static void reset_gpu(void)
+static void cancel_oldest(void)
 {
-    trace_reset();
-    spm_reset();
-    resets.of_gpu++;
-    while (jobs) {
-        jobs->finished->cancelled = true;
-        finish(jobs);
+    jobs->finished->cancelled = true;
+    finish(jobs);
+}
+
+static void end_hang(void)
+{
+    resets.of_any_kind += settings.hang == HANG_OTHER_RESET || settings.hang >= HANG_RING_RESET;
+    resets.unplugged = settings.hang == HANG_UNPLUGGED;
+    if (settings.hang >= HANG_RESET) {
+        trace_reset();
+        spm_reset();
+        resets.of_gpu++;
     }
+    if (settings.hang == HANG_JOB_KILLED)
+        cancel_oldest();
+    while (settings.hang >= HANG_RING_RESET && jobs)
+        cancel_oldest();
 }
 
 static void hang(void)
@@ -134,15 +144,12 @@ static void hang(void)
     has_hung = true;
     hung = settings.hang == HANG_FOREVER;
     device_wake_waiters();
-    /* A reset needs a job that does not end. */
-    while (!hung && !jobs)
+    /* A reset needs a job that does not end, and that of a ring takes the one behind it too. */
+    while (!hung && (!jobs || (settings.hang == HANG_RING_RESET && !jobs->next)))
         device_wait_on(&work_added, FOREVER);
     while (settings.hang_until_path && access(settings.hang_until_path, F_OK) != 0)
         device_wait(clock_now_ns() + HANG_POLL_INTERVAL_NS);
-    resets.of_any_kind += settings.hang >= HANG_RING_RESET;
-    resets.unplugged = settings.hang == HANG_UNPLUGGED;
-    if (settings.hang >= HANG_RESET)
-        reset_gpu();
+    end_hang();
 }
 
 static void *gpu_thread(void *unused)

@@ -18,7 +18,7 @@ bool scheduler_drain(const struct vm *vm);
 /* For good. */
 bool scheduler_is_hung(void);
 
-/* A reset of one ring leaves the trace on and the other jobs to run. One of the whole GPU ends both. */
+/* Only a reset of the whole GPU ends the trace. */
 struct resets {
     unsigned of_any_kind, of_gpu;
     bool unplugged;

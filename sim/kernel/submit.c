@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
+#define PRESSURE_REFUSALS 50
 #define CHUNK_ID_GFX_SHADOW 0x0a /* Newer than Debian 12's headers. */
 
 struct submission {
@@ -230,13 +231,18 @@ int submit_ioctl(struct file *file, void *argument)
         return -settings.submit_retry_errno;
 
     union drm_amdgpu_cs *args = argument;
+    static unsigned pressed_calls;
+    if (settings.memory_pressure && args->in.ctx_id == 1 && ++pressed_calls % (PRESSURE_REFUSALS + 1))
+        return -ENOMEM;
+
     struct submission submission = {.file = file, .job = job_create(&file->vm, args->in.ctx_id)};
     int result = parse(&submission, &args->in);
     if (!result)
         result = wait_for_room(&submission);
     if (!result)
         result = check_signals(&submission);
-    if (!result && context_is_lost(file, args->in.ctx_id))
+    if (!result &&
+        (context_is_lost(file, args->in.ctx_id) || entity_has_failed(entity_of(&submission, submission.leader))))
         result = -ECANCELED;
     if (result) {
         job_destroy(submission.job);

@@ -85,8 +85,8 @@ TEST_F(Faults, APollThatFailsIsSentAgain)
 
 TEST_F(Faults, ARetriedSubmitDoublesNothing)
 {
-    for (std::string error : {"eintr", "eagain", "enomem"}) {
-        capture(COMPUTE, {"SUBMITS=2-4", "OUTPUT_NAME=" + error}, {"SQTT_SIM_CS_RETRY=" + error});
+    for (std::string error : {"CS_RETRY=eintr", "CS_RETRY=eagain", "CS_RETRY=enomem", "MEMORY_PRESSURE=1"}) {
+        capture(COMPUTE + Words{"--submits", "5"}, {"SUBMITS=2-4", "OUTPUT_NAME=" + error}, {"SQTT_SIM_" + error});
         EXPECT_EQ(summary("/status", error), "complete");
         RgpCapture rgp(rgp_bytes(error));
         EXPECT_THAT(rgp.markers(MARKER_EVENT), SizeIs(3));
@@ -110,13 +110,27 @@ TEST_F(Faults, AStopThatEndsLateGivesTheGpuBackWhileTheProgramRuns)
     EXPECT_EQ(Scratch::wait(program).status, 128 + SIGKILL);
 }
 
-TEST_F(Faults, AResetOfOneRingFailsTheCaptureAndStillStopsTheTrace)
+TEST_F(Faults, AResetElsewhereFailsOneCaptureAndNoStopWaitsForTheTrace)
 {
-    capture(COMPUTE, {"SUBMITS=2,9", "OUTPUT_NAME={frame}"}, {"SQTT_SIM_HANG=ring-reset"});
+    capture(COMPUTE, {"SUBMITS=2-3,9", "OUTPUT_NAME={frame}"}, {"SQTT_SIM_HANG=other-reset"});
     EXPECT_EQ(summary("/status", "2"), "failed");
     EXPECT_THAT(summary("/reason", "2"), HasSubstr("reset"));
     EXPECT_EQ(summary("/status", "9"), "complete");
+    EXPECT_EQ(count_lines(effects(), "event 37"), 1u);
     EXPECT_TRUE(all_is_given_back());
+}
+
+TEST_F(Faults, TheTraceIsTurnedOffWhenTheKernelThrowsJobsAway)
+{
+    /* The stop comes after the program's job has been killed, or is cancelled with it. */
+    for (const auto &[hang, submits] : std::map<std::string, std::string>{{"job-killed", "2-3"}, {"ring-reset", "2"}}) {
+        Outcome outcome =
+            simulate(COMPUTE, layer({"SUBMITS=" + submits, "OUTPUT_NAME=" + hang}) + Words{"SQTT_SIM_HANG=" + hang});
+        EXPECT_EQ(outcome.status, 1) << outcome.err;
+        EXPECT_EQ(summary("/status", hang), "failed") << outcome.err;
+        EXPECT_EQ(count_lines(effects(), "event 37"), hang == "job-killed");
+        EXPECT_TRUE(all_is_given_back());
+    }
 }
 
 TEST_F(Faults, AResetOrALostDeviceFailsTheCapture)
@@ -133,6 +147,25 @@ TEST_F(Faults, AResetOrALostDeviceFailsTheCapture)
         expect_sound(hang);
         EXPECT_TRUE(hang == "unplugged" || all_is_given_back());
     }
+}
+
+class Gangs : public Faults
+{
+  protected:
+    Gangs()
+    {
+        machine.radv = "25.0";
+    }
+};
+
+TEST_F(Gangs, AreRefusedOnAKernelWhereTheyCanHang)
+{
+    for (std::string kind : {"task", "mesh"})
+        capture({BIN_DIR "/sqtt-kinds", "--kind", kind}, {"FRAMES=6", "OUTPUT_NAME=" + kind},
+                {"SQTT_SIM_DRM_MINOR=49"});
+    EXPECT_EQ(summary("/status", "task"), "timing-only");
+    EXPECT_THAT(summary("/reason", "task"), HasSubstr("task shaders"));
+    EXPECT_EQ(summary("/status", "mesh"), "complete");
 }
 
 TEST_F(Faults, AFullDiskLeavesOnlyASummaryThatSaysSo)
