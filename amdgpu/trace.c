@@ -35,7 +35,7 @@ static bool build_jobs(struct trace *trace, struct problem *problem)
     static __typeof__(&sqtt_emit_start) const emit[JOB_COUNT] = {sqtt_emit_start, sqtt_emit_stop, sqtt_emit_abort};
     trace->config.address = trace->results.address;
     trace->config.counters = counter_ring_program(&trace->counters);
-    trace->editor.editor.enables_compute_counters = trace->config.counters != NULL;
+    trace->editor.editor.enables_compute_counters = trace->config.counters || trace->config.counter_tokens.count;
     for (unsigned job = 0; job < JOB_COUNT; job++) {
         struct pm4_stream stream = {
             .dwords = (uint32_t *)trace->packets.memory + job * SQTT_STREAM_DWORDS,

@@ -204,7 +204,9 @@ TEST_F(CounterTokens, FollowTheMasksAndThePeriod)
     capture(COMPUTE, {"SUBMITS=2-10", "COUNTERS=SQ_WAVES", "SHADER_ENGINES=1,3", "CU=7", "SIMD=0,2",
                       "COUNTER_INTERVAL=700", "FORMAT=rgp,att"});
     EXPECT_THAT(totals({"capture.rgp"}), ElementsAre(testing::Pair("SQ_WAVES", signal(4, {1, 3}, 7, 7, 0x5))));
-    EXPECT_THAT(totals({"capture_se3.att", "--chip", "gfx900"}),
+    /* Away from its summary, a stream has no names. */
+    std::filesystem::rename(scratch.path("capture_se3.att"), scratch.path("alone.att"));
+    EXPECT_THAT(totals({"alone.att", "--chip", "gfx900"}),
                 ElementsAre(testing::Pair("SLOT0", signal(4, {3}, 7, 7, 0x5))));
     EXPECT_EQ(summary("/trace/counters/interval_clocks"), "680");
     std::vector<uint64_t> phases;
