@@ -314,21 +314,29 @@ TEST_F(CounterCapture, BadSettingsAreNamedAtTheStart)
 }
 
 using ComputeCounters = OnEachMachine<LayerTest>;
-INSTANTIATE_TEST_SUITE_P(Each, ComputeCounters, testing::ValuesIn(machines("26.1", {"gfx1201"})), machine_name);
+INSTANTIATE_TEST_SUITE_P(Each, ComputeCounters,
+                         testing::ValuesIn(machines("26.1", {"gfx1201"}, machines("22.3", {"vega10", "navi21"}))),
+                         machine_name);
 
-TEST_P(ComputeCounters, AreOnAtEachDispatchThoughPreamblesClearThem)
+/* Each queue has its own switch, and GFX12's preambles clear it. */
+TEST_P(ComputeCounters, AreOnAtEachDispatchOfEachQueue)
 {
-    capture(COMPUTE, {"SUBMITS=3-4"});
-    std::string enable;
-    unsigned dispatches = 0;
-    for (const std::string &line : lines_of(traced_part(effects()))) {
-        enable = line.rfind("reg 0b82c", 0) == 0 ? line : enable;
-        if (line.rfind("dispatch", 0) != 0)
+    capture(DRAWS + Words{"--async-compute"}, {"FRAMES=4", "COUNTERS=waves"});
+    std::map<std::string, std::string> enables;
+    std::set<std::string> dispatching;
+    std::string ring;
+    bool tracing = false;
+    for (const std::string &line : lines_of(effects())) {
+        ring = line.rfind("job ", 0) == 0 ? line.substr(0, line.find(" ctx")) : ring;
+        tracing = line == "event 33" || (tracing && line != "event 34");
+        if (line.rfind("reg 0b82c", 0) == 0)
+            enables[ring] = line;
+        if (!tracing || line.rfind("dispatch", 0) != 0)
             continue;
-        dispatches++;
-        EXPECT_THAT(enable, StartsWith("reg 0b82c 00000001"));
+        dispatching.insert(ring);
+        EXPECT_THAT(enables[ring], StartsWith("reg 0b82c 00000001")) << ring;
     }
-    EXPECT_GT(dispatches, 0u);
+    EXPECT_THAT(dispatching, SizeIs(2));
 }
 
 using RawChunk = OnEachMachine<CounterCapture>;
