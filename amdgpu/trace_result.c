@@ -1,5 +1,7 @@
 #include "amdgpu/trace_result.h"
 
+#include "decode/tokens.h"
+
 #include <inttypes.h>
 
 static void report_full_buffer(struct capture *capture, unsigned engine, uint64_t engine_bytes, uint64_t dropped_bytes)
@@ -98,5 +100,22 @@ void trace_result_fill(struct capture *capture, const struct trace *source)
         struct problem problem;
         problem_no_memory(&problem);
         capture_degrade(capture, CAPTURE_FAILED, &problem);
+    }
+}
+
+void trace_report_dropped_tokens(struct capture *capture)
+{
+    for (unsigned i = 0; i < capture->trace.engine_count && capture->status < CAPTURE_TRUNCATED; i++) {
+        const struct capture_engine *engine = &capture->trace.engines[i];
+        struct token_reader reader;
+        token_reader_init(&reader, capture->device->gpu.generation, engine->tokens, engine->size_bytes);
+        reader.wanted_kinds = TOKEN_KIND_BIT(TOKEN_LOST);
+        if (!token_reader_next(&reader, &(struct token){0}))
+            continue;
+        struct problem problem;
+        problem_set(&problem, "shader engine %u dropped tokens, which came faster than it could write them",
+                    engine->index);
+        problem_advise(&problem, "set " SETTING_PREFIX "DETAIL to waves, or name fewer SHADER_ENGINES or SIMDs");
+        capture_degrade(capture, CAPTURE_TRUNCATED, &problem);
     }
 }

@@ -72,5 +72,8 @@ void trace_collect(struct trace *trace, struct capture *capture, uint64_t deadli
 /* For a collected trace that is to be kept: a full ring takes longer to decode than a frame to draw. */
 void trace_decode_counters(struct trace *trace, struct capture *capture);
 
+/* For the same: truncates a capture whose streams say that the hardware dropped tokens. It reads all of them. */
+void trace_report_dropped_tokens(struct capture *capture);
+
 /* Takes NULL. A trace that was started must have been collected. */
 void trace_destroy(struct trace *trace);

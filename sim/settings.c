@@ -122,6 +122,8 @@ static void load(void)
     uint64_t engine;
     if (load_number("SQTT_SIM_TRANSLATION_ERROR", MAX_ENGINES - 1, &engine))
         settings.translation_error_engines = 1u << engine;
+    if (load_number("SQTT_SIM_DROPS_TOKENS", MAX_ENGINES - 1, &engine))
+        settings.dropping_engines = 1u << engine;
 
     static const int errors[] = {0, EINTR, EAGAIN, ENOMEM};
     settings.submit_retry_errno =

@@ -35,9 +35,9 @@ struct settings {
     bool pstate_stuck, pstate_busy, vmid_taken, isolation, no_tokens, no_markers, folder_vanishes;
     enum hang hang;
     const char *hang_until_path;
-    uint64_t failing_call, disk_bytes;  /* 0 for none. */
-    bool radv_trace_mode;               /* The driver traces by itself, and its known mistakes are let through. */
-    uint32_t translation_error_engines; /* A mask. */
+    uint64_t failing_call, disk_bytes; /* 0 for none. */
+    bool radv_trace_mode;              /* The driver traces by itself, and its known mistakes are let through. */
+    uint32_t translation_error_engines, dropping_engines; /* Masks. */
     uint64_t filler_bytes_per_draw;
     uint64_t counter_clocks, drm_minor;
     int submit_retry_errno;

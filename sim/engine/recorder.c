@@ -210,7 +210,10 @@ void recorder_work(const struct stream *stream, enum work work, uint64_t size)
         record_edges(unit, &launch, true);
         record_instructions(unit, &launch);
         tokens_filler(&unit->tokens, settings.filler_bytes_per_draw);
-        record_edges(unit, &launch, false);
+        if (settings.dropping_engines >> engine & 1)
+            tokens_lost(&unit->tokens);
+        else
+            record_edges(unit, &launch, false);
     }
     waves_launched += launch.wave_count;
     latest_clocks += launch.duration_clocks + MAX_WAVES * WAVE_SPACING_CLOCKS;

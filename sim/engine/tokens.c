@@ -24,6 +24,7 @@ enum {
     VEGA_COUNTERS = 14,
     VEGA_ISSUE_IMMEDIATE = 3,
     VEGA_MISC_TIME_RESET = 1,
+    VEGA_MISC_PACKET_LOST = 2,
     VEGA_REGISTER_USERDATA = 3,
     VEGA_REGISTER_CONTEXT = 5,
     VEGA_STEP_CLOCKS = 4,
@@ -276,6 +277,16 @@ void tokens_filler(struct token_writer *writer, uint64_t size_bytes)
         advance(writer, 2 * step);
     }
     writer->produced_nibbles += 2 * (total - done);
+}
+
+void tokens_lost(struct token_writer *writer)
+{
+    if (is_vega())
+        put(writer, VEGA_MISC | FIELD(GFX9_SQ_THREAD_TRACE_WORD_MISC__MISC_TOKEN_TYPE, VEGA_MISC_PACKET_LOST), 16);
+    else if (settings.chip->generation < SIM_GFX11)
+        put(writer, RDNA_MISC | 1 << 16, 24);
+    else
+        put(writer, RDNA_LONG_TIME | 1 << 8, settings.chip->generation >= SIM_GFX12 ? 64 : 48);
 }
 
 void tokens_end_line(struct token_writer *writer)

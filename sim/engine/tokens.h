@@ -49,4 +49,7 @@ void tokens_event(struct token_writer *writer, uint64_t time, bool from_compute_
 /* Register tokens that mean nothing and take no time. The size is rounded up to 8 bytes. */
 void tokens_filler(struct token_writer *writer, uint64_t size_bytes);
 
+/* Says that some were dropped here. */
+void tokens_lost(struct token_writer *writer);
+
 void tokens_end_line(struct token_writer *writer);
