@@ -198,6 +198,7 @@ static void finish(void *argument)
         char file_name[NAME_MAX + 1];
         if (recording->trace)
             trace_decode_counters(recording->trace, capture);
+        trace_report_dropped_tokens(capture);
         localtime_r(&(time_t){time(NULL)}, &capture->identity.time);
         capture_save(capture, file_name);
         report(recording, file_name);
