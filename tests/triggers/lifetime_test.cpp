@@ -129,6 +129,17 @@ TEST_F(Lifetime, TwoSwapchainsArePresentedFromTwoThreads)
     expect_gpu_given_back();
 }
 
+/* Under ThreadSanitizer a race fails the program. The devices of the first hand the GPU to one another. */
+TEST_F(Lifetime, SeveralThreadsRecordAndMakeDevices)
+{
+    capture(COMPUTE + Words{"--threads", "4", "--submits", "40"}, small + Words{"SUBMITS=2,8,14,20,26,32,38"});
+    capture({BIN_DIR "/sqtt-markers", "--scene", "threads"}, small + Words{"FRAMES=3,4"});
+    capture(SCRIPT + Words{"open=queues", "two-threads=20", "close"},
+            small + Words{"SLOWER_THAN_MS=0.001", "MAX_CAPTURES=3"});
+    EXPECT_THAT(rgp_files(), SizeIs(4 * 7 + 2 + 3));
+    expect_whole_files();
+}
+
 /* The program does nothing but capture, so each kill falls on some step of a capture. */
 TEST_F(Lifetime, TwoHundredKillsLeaveWholeFilesOrNone)
 {
@@ -201,8 +212,12 @@ TEST_F(Lifetime, EachAllocationOfACaptureFailsInTurn)
             SCOPED_TRACE("allocation " + std::to_string(first + i));
             const std::string &answer = lines[4 * i + 1];
             reached = lines[4 * i + 2] == "reached";
-            if (answer.rfind("failed ", 0) == 0) {
-                EXPECT_THAT(answer, HasSubstr("memory"));
+            std::filesystem::path path = answer.substr(answer.find(' ') + 1);
+            std::string reason = answer.rfind("failed ", 0) == 0
+                                     ? answer
+                                     : json_at(read_file(path.replace_extension(".json")), "/reason");
+            if (answer.rfind("complete ", 0) != 0) {
+                EXPECT_THAT(reason, HasSubstr("memory")) << answer;
             }
             EXPECT_THAT(lines[4 * i + 3], StartsWith("complete "));
         }

@@ -69,9 +69,9 @@ TEST_F(Sources, ALaterInstanceBringsItsSettingsUnlessADeviceExists)
 TEST_F(Sources, TheManifestDescribesSettingsThatTheLayerTakes)
 {
     for (const std::string kind : {"implicit", "explicit"}) {
-        std::string file;
-        for (const std::string &name : files_in(BUILD_DIR "/share/vulkan/" + kind + "_layer.d", ".json")) {
-            std::string manifest = read_file(BUILD_DIR "/share/vulkan/" + kind + "_layer.d/" + name), entry;
+        std::string file, folder = BUILD_DIR "/share/vulkan/" + kind + "_layer.d/";
+        for (const std::string &name : files_in(folder, ".json")) {
+            std::string manifest = read_file(folder + name), entry;
             for (int i = 0; !(entry = json_at(manifest, "/layer/features/settings/" + std::to_string(i))).empty(); i++)
                 file += "sqtt_capture." + json_at(entry, "/key") + " = " + json_at(entry, "/default") + "\n";
         }

@@ -209,9 +209,12 @@ TEST_F(Triggers, AnotherUserCannotTrigger)
     touch("theirs");
     if (geteuid() != 0 || chown(scratch.path("theirs").c_str(), nobody, nobody) != 0)
         GTEST_SKIP() << "only root can act as another user";
+    touch("vk_layer_settings.txt", "sqtt_capture.frames = 1");
+    ASSERT_EQ(chown(scratch.path("vk_layer_settings.txt").c_str(), nobody, nobody), 0);
     process game = start(SCRIPT + GAME, {"TRIGGER_FILE=theirs"});
     EXPECT_EQ(ask_directly(game, question(UNIT_FRAME, 1), nobody), 0);
-    EXPECT_THAT(messages(stop(game)), ElementsAre(HasSubstr("theirs is ignored: it belongs to another user")));
+    EXPECT_THAT(messages(stop(game)), ElementsAre(HasSubstr("vk_layer_settings.txt: it belongs to another user"),
+                                                  HasSubstr("theirs is ignored: it belongs to another user")));
     EXPECT_TRUE(exists("theirs"));
     EXPECT_THAT(rgp_files(), IsEmpty());
 }
@@ -326,6 +329,15 @@ TEST_F(Engine, ARequestInTheLastFrameIsReportedAsUnserved)
         capture(SCRIPT + Words{"open=window", "work=1", "ask-frames=1", "work=1", "close", "answer=now"}, {});
     EXPECT_EQ(outcome.out, "failed no further frame came\n");
     EXPECT_THAT(messages(outcome), ElementsAre("sqtt: a request of the program went unserved: no further frame came"));
+}
+
+/* The file's request is taken at the first present, and as a rule still waits for its buffers at the second. */
+TEST_F(Engine, IsNotHeldBackByAnotherRequest)
+{
+    touch("shoot");
+    Outcome outcome = capture(SCRIPT + Words{"open=window", "work=1", "ask-frames=1", "work=2", "answer", "close"},
+                              {"TRIGGER_FILE=shoot", "OUTPUT_NAME={range}"});
+    EXPECT_EQ(outcome.out, "complete " + path_of("frame3.rgp") + "\n");
 }
 
 TEST_F(Engine, NeverGetsAnotherSubmitInPlaceOfTheNext)

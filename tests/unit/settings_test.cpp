@@ -198,7 +198,7 @@ TEST(Settings, EachIsTheSameHoweverItIsTyped)
         std::transform(name.begin(), name.end(), name.begin(), ::tolower);
         if (i >= keeping_case.size())
             std::transform(value.begin(), value.end(), value.begin(), ::toupper);
-        messy.push_back(name + "= \xc2\xa0" + value + "\t \r");
+        messy.push_back(name.append("= \xc2\xa0").append(value).append("\t \r"));
     }
     Parsed clean(all), typed(messy);
     EXPECT_EQ(clean.mistake() + typed.mistake(), "");
