@@ -213,11 +213,9 @@ TEST_F(Lifetime, EachAllocationOfACaptureFailsInTurn)
             const std::string &answer = lines[4 * i + 1];
             reached = lines[4 * i + 2] == "reached";
             std::filesystem::path path = answer.substr(answer.find(' ') + 1);
-            std::string reason = answer.rfind("failed ", 0) == 0
-                                     ? answer
-                                     : json_at(read_file(path.replace_extension(".json")), "/reason");
             if (answer.rfind("complete ", 0) != 0) {
-                EXPECT_THAT(reason, HasSubstr("memory")) << answer;
+                std::string told = answer + read_file(path.replace_extension(".json"));
+                EXPECT_THAT(told, testing::ContainsRegex("(out of|allocate|no GPU) memory|memory ran out"));
             }
             EXPECT_THAT(lines[4 * i + 3], StartsWith("complete "));
         }
