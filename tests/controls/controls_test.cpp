@@ -108,6 +108,14 @@ TEST_P(ControlsOnEach, DetailWavesKeepsTheWavesAndDropsTheInstructions)
     EXPECT_EQ(dump({"waves", "capture.rgp"}).size(), dump({"waves", "capture_2.rgp"}).size());
 }
 
+TEST_P(ControlsOnEach, TokensThatTheHardwareDropsTruncateTheCapture)
+{
+    std::string engine = machine.chip == "navi10" ? "1" : "2";
+    EXPECT_THAT(messages(capture(COMPUTE, {"SUBMITS=2"}, {"SQTT_SIM_DROPS_TOKENS=" + engine})),
+                ElementsAre(AllOf(HasSubstr("truncated"), HasSubstr("engine " + engine + " dropped tokens"))));
+    EXPECT_EQ(summary("/status"), "truncated");
+}
+
 TEST_F(Controls, Gfx9TakesSeveralSimds)
 {
     machine.chip = "vega10";
