@@ -48,8 +48,11 @@ static bool parse_text(char *kept, uint32_t most_bytes, const char *text, struct
 static bool parse_path(char path[PATH_MAX], const char *text, struct problem *problem)
 {
     /* No shell has seen a value that came from a launcher or from after "--option=". */
-    const char *home = text[0] == '~' && (text[1] == '/' || !text[1]) ? getenv("HOME") : NULL;
-    int length = snprintf(path, PATH_MAX, "%s%s", home ? home : "", home ? text + 1 : text);
+    bool at_home = text[0] == '~' && (text[1] == '/' || !text[1]);
+    const char *home = at_home ? getenv("HOME") : "";
+    if (at_home && (!home || !*home))
+        return problem_set(problem, "~ stands for HOME, which is not set");
+    int length = snprintf(path, PATH_MAX, "%s%s", home, text + at_home);
     return length < PATH_MAX || problem_set(problem, "a path has at most %d bytes", PATH_MAX - 1);
 }
 

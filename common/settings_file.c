@@ -14,10 +14,12 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_BYTES (1 << 20)
 
-static void cut_comment(char *line)
+static void cut_comment(char *value)
 {
-    for (char *mark = line; (mark = strchr(mark, '#')); mark++)
-        if (mark == line || mark[-1] == ' ' || mark[-1] == '\t') {
+    char *start = value + strspn(value, " \t");
+    char *closing_quote = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
+    for (char *mark = closing_quote ? closing_quote : value; (mark = strchr(mark, '#')); mark++)
+        if (mark > value && (mark[-1] == ' ' || mark[-1] == '\t')) {
             *mark = '\0';
             return;
         }
@@ -25,16 +27,17 @@ static void cut_comment(char *line)
 
 static void read_line(struct settings *settings, const char *path, char *line)
 {
-    cut_comment(line);
     char *key = text_trim(strsep(&line, "=")), prefix[sizeof(KEY_PREFIX)], shown[PATH_MAX];
     snprintf(prefix, sizeof(prefix), "%s", key);
     if (!text_same(prefix, KEY_PREFIX))
         return;
     snprintf(shown, sizeof(shown), "%s: %.60s", path, key);
-    if (line)
-        settings_offer(settings, shown, key + strlen(prefix), text_trim(line));
-    else
+    if (!line) {
         settings_add_mistake(settings, shown, "expected NAME = VALUE");
+        return;
+    }
+    cut_comment(line);
+    settings_offer(settings, shown, key + strlen(prefix), text_trim(line));
 }
 
 /* From the end, since the last line for a setting counts and the first offer wins. */

@@ -162,6 +162,7 @@ TEST(Settings, TheFileIsTheSameHoweverItIsSaved)
         EXPECT_EQ(read(content), "frame 5;Pass#1") << content;
     EXPECT_THAT(read("sqtt_capture.frame = 5"),
                 HasSubstr("file: sqtt_capture.frame=5: no such setting (nearest: FRAMES)"));
+    EXPECT_EQ(read("sqtt_capture.label = \"Run #2\" # the second"), "Run #2");
     EXPECT_THAT(read("sqtt_capture.frames 5"), HasSubstr("expected NAME = VALUE"));
     EXPECT_THAT(read(std::string("\xff\xfes\0q\0", 6)), HasSubstr("must be UTF-8"));
     EXPECT_THAT(read(std::string((1 << 20) + 1, '\n')), HasSubstr("larger than 1 MiB"));
@@ -206,4 +207,16 @@ TEST(Settings, EachIsTheSameHoweverItIsTyped)
         return std::string(reinterpret_cast<const char *>(&parsed), offsetof(settings, mistakes));
     };
     EXPECT_TRUE(bytes_of(typed) == bytes_of(clean));
+}
+
+TEST(Settings, ATildeNeedsAHome)
+{
+    std::string home = getenv("HOME") ? getenv("HOME") : "";
+    setenv("HOME", "/home/x", 1);
+    EXPECT_STREQ(Parsed({"OUTPUT_DIR=~/out"}).output_dir, "/home/x/out");
+    setenv("HOME", "", 1);
+    EXPECT_THAT(Parsed({"OUTPUT_DIR=~/out"}).mistake(), HasSubstr("HOME, which is not set"));
+    unsetenv("HOME");
+    EXPECT_THAT(Parsed({"TRIGGER_FILE=~/shoot"}).mistake(), HasSubstr("HOME, which is not set"));
+    setenv("HOME", home.c_str(), 1);
 }
