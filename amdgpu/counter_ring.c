@@ -57,6 +57,8 @@ bool counter_ring_init(struct counter_ring *ring, const struct shared_device *de
                        uint64_t expected_ns, struct problem *problem)
 {
     *ring = (struct counter_ring){.decoded.interval_clocks = settings->counter_interval};
+    ring->is_asked_for = settings->counter_buffer_mib || settings_given(settings, "COUNTERS") ||
+                         settings_given(settings, "COUNTER_INTERVAL");
     if (!spm_request_init(&ring->request, device->info.chip, settings->counters, problem))
         return false;
     if (!ring->request.event_count || device->info.generation == GPU_GFX9)
@@ -129,6 +131,7 @@ void counter_ring_collect(struct counter_ring *ring, struct capture *capture)
         return;
     }
     capture->trace.counters = &ring->decoded;
-    if (ring->decoded.lost_earliest)
+    /* Otherwise a note tells, since a harness that wants only the trace has all of that. */
+    if (ring->decoded.lost_earliest && ring->is_asked_for)
         report_loss(ring, capture);
 }

@@ -10,6 +10,7 @@ struct counter_ring {
     struct spm_layout layout;
     struct buffer buffer; /* None without events, or on GFX9, where they are tokens in the trace. */
     struct capture_counters decoded;
+    bool is_asked_for; /* Some setting of the counters was given. */
 };
 
 /* `expected_ns` is how long the trace is likely to run, or 0. Call counter_ring_finish whatever the result; it also

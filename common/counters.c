@@ -43,6 +43,10 @@ void capture_counters_summarize(struct json_builder *json, json_object *trace, c
     json_object *notes = json_object_object_get(json->root, "notes");
     if (!counters->sample_count)
         json_add_text(json, notes, NULL, "The counters have no samples: the GPU wrote none while the trace ran.");
+    if (counters->lost_earliest)
+        json_add_text(json, notes, NULL,
+                      "The counters have only their latest samples; raise " SETTING_PREFIX
+                      "COUNTER_BUFFER_MIB or COUNTER_INTERVAL.");
     if (counters->clamped_event)
         json_add_text(json, notes, NULL,
                       "Some samples of %s stopped at 65535 and are too low; lower " SETTING_PREFIX

@@ -274,6 +274,15 @@ TEST_F(CounterCapture, AWrappedRingIsReported)
     EXPECT_THAT(scratch.run({SQTT, "info", "capture.rgp"}, sanitizer_environment()).out, HasSubstr("wrapped"));
 }
 
+TEST_F(CounterCapture, AWrappedRingThatNobodyAskedForIsANote)
+{
+    capture(DRAWS, {"FRAMES=1"}, {"SQTT_SIM_COUNTER_CLOCKS=200000000"});
+    EXPECT_EQ(summary("/status"), "complete");
+    EXPECT_EQ(summary("/trace/counters/lost_earliest"), "true");
+    EXPECT_THAT(scratch.run({SQTT, "info", "capture.rgp"}, sanitizer_environment()).out,
+                HasSubstr("only their latest"));
+}
+
 TEST_F(CounterCapture, ALongRangeGetsALargerRing)
 {
     capture(DRAWS + Words{"--frames", "82"}, {"FRAMES=80-4000000"});
