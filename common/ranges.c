@@ -40,6 +40,7 @@ static bool sort_and_drop_repeats(range_list *ranges, struct problem *problem)
 
 static bool parse_items(range_list *ranges, char *text, struct problem *problem)
 {
+    bool has_commas = strchr(text, ',');
     for (char *item; (item = strsep(&text, ","));) {
         struct range range;
         item = text_trim(item);
@@ -52,6 +53,8 @@ static bool parse_items(range_list *ranges, char *text, struct problem *problem)
         if (!ARRAY_PUSH(ranges, range))
             return problem_no_memory(problem);
     }
+    if (has_commas && !ranges->count)
+        return problem_set(problem, "the list has no item");
     return sort_and_drop_repeats(ranges, problem);
 }
 

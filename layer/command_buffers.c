@@ -317,16 +317,32 @@ static void take_in_secondaries(struct device *device, VkCommandBuffer commands,
     }
 }
 
+static bool has_acted(const struct anchoring *anchoring)
+{
+    return anchoring && (anchoring->has_acted || (anchoring->timer && anchoring->timer->has_acted));
+}
+
+static bool any_has_acted(struct command_buffers *table, uint32_t count, const VkCommandBuffer *secondaries)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (has_acted(command_buffers_find(table, secondaries[i]).anchoring))
+            return true;
+    return false;
+}
+
 VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer commands, uint32_t count,
                                                     const VkCommandBuffer *secondaries)
 {
     struct device *device = device_from(commands);
     struct anchoring *anchoring = anchoring_of(&device->command_buffers, commands);
     bool in_chain = suspensions_note_secondaries(&device->suspensions, commands, count, secondaries);
-    /* The first of them may resume what another command buffer suspended. */
-    if (anchoring && (!in_chain || anchoring->has_acted))
+    /* The first of them, or a later command, may resume what another command buffer suspended. */
+    bool may_be_in_gap = anchoring && !has_acted(anchoring) && device->suspensions.in_use &&
+                         (in_chain || !any_has_acted(&device->command_buffers, count, secondaries));
+    if (anchoring && !may_be_in_gap)
         anchoring_before_secondaries(anchoring);
-    label_timer_before_secondaries(anchoring, in_chain);
+    if (in_chain || !may_be_in_gap)
+        label_timer_before_secondaries(anchoring, in_chain);
     if (device->command_buffers.followed_count)
         take_in_secondaries(device, commands, count, secondaries);
     device->next.CmdExecuteCommands(commands, count, secondaries);

@@ -110,10 +110,19 @@ void plan_semaphores(struct timed_call *call, enum queue_event_type type, uint32
         timed_call_add_semaphore(call, type, semaphores[i]);
 }
 
+/* VkLatencySubmissionPresentIdNV, which is newer than the oldest headers that we build with. */
+#define LATENCY_PRESENT_ID_TYPE ((VkStructureType)1000505005)
+struct latency_present_id {
+    VkBaseInStructure base;
+    uint64_t id;
+};
+
 static size_t size_of_submit_extension(VkStructureType type)
 {
     if (type == FRAME_BOUNDARY_TYPE)
         return sizeof(struct frame_boundary);
+    if (type == LATENCY_PRESENT_ID_TYPE)
+        return sizeof(struct latency_present_id);
     switch (type) {
     case VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO:
         return sizeof(VkDeviceGroupSubmitInfo);

@@ -38,8 +38,9 @@ static int move(struct new_file *file, const char *name)
 
 int new_file_name(struct new_file *file, const char *name)
 {
-    char unnamed[32];
-    snprintf(unnamed, sizeof(unnamed), "/proc/self/fd/%d", file->fd);
+    char unnamed[48];
+    /* /proc/self has no descriptors once the program's first thread has ended. */
+    snprintf(unnamed, sizeof(unnamed), "/proc/thread-self/fd/%d", file->fd);
     if (file->name[0] ? move(file, name) : linkat(AT_FDCWD, unnamed, file->folder_fd, name, AT_SYMLINK_FOLLOW))
         return errno;
     snprintf(file->name, sizeof(file->name), "%s", name);

@@ -128,7 +128,7 @@ static void add_code(struct bytes *out, const struct capture *capture)
             struct rgp_loader_event event = {
                 .base_address = load->base_address,
                 .code_object_hash = {load->hash, load->hash},
-                .cpu_ns = capture->begin_ns - 1,
+                .cpu_ns = (capture->calibration_count ? capture->calibrations[0].cpu_ns : capture->begin_ns) - 1,
             };
             bytes_add(out, &event, sizeof(event));
         }

@@ -65,9 +65,11 @@ TEST(Settings, ABadListIsNamedAndCapturesNothing)
     for (int frame = 2; frame <= RANGES_MAX + 1; frame++)
         too_many += "," + std::to_string(frame);
     const std::pair<std::string, const char *> cases[] = {
-        {"abc", "expected numbers"}, {"0", "starts at 1"},        {"5,100-", "both ends"},
-        {"-5", "both ends"},         {"9-5", "as in 5-9"},        {"1-5,5", "two items hold 5"},
-        {"5 6", "expected numbers"}, {"1.5", "expected numbers"}, {"99999999999999999999", "expected numbers"},
+        {"abc", "expected numbers"},   {" , ", "no item"},
+        {"0", "starts at 1"},          {"5,100-", "both ends"},
+        {"-5", "both ends"},           {"9-5", "as in 5-9"},
+        {"1-5,5", "two items hold 5"}, {"5 6", "expected numbers"},
+        {"1.5", "expected numbers"},   {"99999999999999999999", "expected numbers"},
         {too_many, "at most 10000"},
     };
     for (const auto &[typed, words] : cases) {
