@@ -54,8 +54,8 @@ static void expect_same_work(const Work &ours, const Work &theirs)
     if (marker_event_is_compute(&theirs.event) &&
         (type == EVENT_BARRIER || type == EVENT_PASS_COLOUR_CLEAR || type == EVENT_PASS_DEPTH_CLEAR))
         expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_INTERNAL);
-    /* RADV gives no type to the dispatches of a build. */
-    if (type == EVENT_INTERNAL && FIELD_OF(MARKER_EVENT_TYPE, ours.event.words[0]) == EVENT_BUILD_STRUCTURES)
+    /* RADV calls the dispatches of a build internal, or plain dispatches. */
+    if (FIELD_OF(MARKER_EVENT_TYPE, ours.event.words[0]) == EVENT_BUILD_STRUCTURES)
         expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_BUILD_STRUCTURES);
     EXPECT_EQ(ours.event.words[0], expected);
     EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
@@ -135,7 +135,9 @@ TEST_P(WorkOracle, MultiDraws)
     capture(kind("multi"), {"FRAMES=4"});
     RgpCapture ours(rgp_bytes());
     EXPECT_THAT(outline_of(effects()), testing::MatchesRegex("[{] Draw Draw (DrawIndexed |(DrawIndexed ){3})[}] .*"));
-    for (const auto &[stage, shader] : work_of(ours, effects()).at(2).shaders)
+    Work our_last = work_of(ours, effects()).at(2);
+    EXPECT_THAT(our_last.shaders, SizeIs(2));
+    for (const auto &[stage, shader] : our_last.shaders)
         expect_same_shader(shader, their_last.shaders.at(stage));
 }
 
@@ -170,6 +172,14 @@ static std::vector<std::multiset<std::string>> ray_code_of(const RgpCapture &cap
     return code;
 }
 
+static size_t differing_words(const std::string &first, const std::string &second)
+{
+    size_t count = first.size() == second.size() ? 0 : first.size() + second.size();
+    for (size_t at = 0; at < std::min(first.size(), second.size()); at += 4)
+        count += first.compare(at, 4, second, at, 4) != 0;
+    return count;
+}
+
 TEST_P(WorkOracle, Rays)
 {
     if (simulate(kind("rays")).status == 77)
@@ -187,7 +197,21 @@ TEST_P(WorkOracle, Rays)
     }
     auto code = ray_code_of(theirs, their_effects);
     ASSERT_THAT(code, ElementsAre(SizeIs(testing::Ge(6u)), SizeIs(testing::Ge(2u))));
-    EXPECT_TRUE(ray_code_of(ours, effects()) == code);
+    auto our_code = ray_code_of(ours, effects());
+    ASSERT_THAT(our_code, SizeIs(2));
+    EXPECT_TRUE(our_code[1] == code[1]);
+    /* RADV's file lacks the any-hit function. */
+    EXPECT_EQ(our_code[0].size(), code[0].size() + 1);
+    EXPECT_NE(ours.bytes.find("ahit_3"), std::string::npos);
+    /* The traversal shader holds a hash of the any-hit shader as its id. One word differs under the trace mode. */
+    size_t changed_words = 0;
+    for (const std::string &function : code[0]) {
+        size_t fewest = SIZE_MAX;
+        for (const std::string &candidate : our_code[0])
+            fewest = std::min(fewest, differing_words(function, candidate));
+        changed_words += fewest;
+    }
+    EXPECT_LE(changed_words, 1u);
     for (const char *text : {"rgen_0", "miss_1", "chit_2", "call_4", "traversal", "RayGeneration", ".shader_functions"})
         EXPECT_EQ(ours.bytes.find(text) != std::string::npos, theirs.bytes.find(text) != std::string::npos) << text;
 }
@@ -197,6 +221,13 @@ TEST_P(WorkOracle, AccelerationStructures)
     if (simulate(kind("structures")).status == 77)
         GTEST_SKIP() << "the chip traces no rays";
     expect_like_radv(kind("structures"), "structures");
+    std::vector<uint32_t> types;
+    for (const marker &event : RgpCapture(rgp_bytes("structures")).markers(MARKER_EVENT))
+        types.push_back(FIELD_OF(MARKER_EVENT_TYPE, event.words[0]));
+    types.erase(std::unique(types.begin(), types.end()), types.end());
+    types.resize(4);
+    EXPECT_THAT(types, ElementsAre(EVENT_BUILD_STRUCTURES, EVENT_COPY_STRUCTURE, EVENT_COPY_STRUCTURE_TO_MEMORY,
+                                   EVENT_COPY_MEMORY_TO_STRUCTURE));
 }
 
 /* RADV binds one hash on both rings of the gang. We see each ring alone, and give the task shader a hash of its own. */
