@@ -1,5 +1,6 @@
 #include "amdgpu/counter_ring.h"
 
+#include "amdgpu/trace_config.h"
 #include "spm/samples.h"
 
 #define LEAST_MIB 32
@@ -59,19 +60,12 @@ bool counter_ring_init(struct counter_ring *ring, const struct shared_device *de
     *ring = (struct counter_ring){.decoded.interval_clocks = settings->counter_interval};
     ring->is_asked_for = settings->counter_buffer_mib || settings_given(settings, "COUNTERS") ||
                          settings_given(settings, "COUNTER_INTERVAL");
-    if (!spm_request_init(&ring->request, device->info.chip, settings->counters, problem))
+    if (!trace_config_request_counters(&ring->request, &device->info, settings, problem))
         return false;
     if (!ring->request.event_count || device->info.generation == GPU_GFX9)
         return true;
-    if (settings->controls.formats & FORMAT_RGP)
-        return lay_out(ring, &device->info, settings, expected_ns, problem) &&
-               allocate(ring, device, settings, expected_ns, problem);
-
-    ring->request.event_count = 0;
-    if (!settings_given(settings, "COUNTERS"))
-        return true;
-    problem_set(problem, "the att format has no place for the counters' samples");
-    return problem_advise(problem, "set " SETTING_PREFIX "FORMAT to rgp,att");
+    return lay_out(ring, &device->info, settings, expected_ns, problem) &&
+           allocate(ring, device, settings, expected_ns, problem);
 }
 
 void counter_ring_finish(struct counter_ring *ring, const struct shared_device *device)

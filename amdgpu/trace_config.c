@@ -91,3 +91,31 @@ bool trace_config_add_counter_tokens(struct sqtt_config *config, const struct gp
         tokens->events[tokens->count] = request->events[tokens->count]->number;
     return true;
 }
+
+bool trace_config_request_counters(struct spm_request *request, const struct gpu_info *info,
+                                   const struct settings *settings, struct problem *problem)
+{
+    if (!spm_request_init(request, info->chip, settings->counters, problem))
+        return false;
+    if (!request->event_count || info->generation == GPU_GFX9 || (settings->controls.formats & FORMAT_RGP))
+        return true;
+    request->event_count = 0;
+    if (!settings_given(settings, "COUNTERS"))
+        return true;
+    problem_set(problem, "the att format has no place for the counters' samples");
+    return problem_advise(problem, "set " SETTING_PREFIX "FORMAT to rgp,att");
+}
+
+bool trace_config_try(struct sqtt_config *config, struct spm_layout *layout, const struct gpu_info *info,
+                      const struct settings *settings, struct problem *problem)
+{
+    struct spm_request request;
+    if (!trace_config_init(config, info, settings, problem) ||
+        !trace_config_request_counters(&request, info, settings, problem) ||
+        !trace_config_add_counter_tokens(config, info, settings, &request, problem))
+        return false;
+    if (!request.event_count || info->generation == GPU_GFX9)
+        return true;
+    config->counters = &layout->program;
+    return spm_layout_init(layout, info, &request, settings->counter_interval, problem);
+}

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LAST_LINE_BYTES 32 /* From GFX10 a full buffer lacks it. */
+
 /* The text of one item of a list in the summary, or "". */
 static const char *item_text(const struct input *input, const char *list, size_t index, const char *member)
 {
@@ -81,6 +83,9 @@ bool load_cautions(struct loader *loader)
     model->is_simulated = strcmp(input_summary_text(input, "/device/simulated"), "true") == 0;
     model->is_truncated =
         strcmp(model->status, capture_status_name(CAPTURE_TRUNCATED)) == 0 || model->totals.lost_tokens;
+    ARRAY_FOR_EACH (stream, &input->file.streams)
+        model->may_fill_a_buffer |=
+            stream->size_bytes && (stream->size_bytes + LAST_LINE_BYTES) % (1 << 20) <= LAST_LINE_BYTES;
     if (input->file.streams.count && !input->file.has_generation &&
         !model_caution(model, "Undecoded", "the trace is from a generation whose tokens are not known: level %u",
                        input->file.asic.gfxip_level))

@@ -55,10 +55,9 @@ void mapped_file_finish(struct mapped_file *file)
 }
 
 /* NULL if there is none, or if it is not JSON. The first `stem_length` bytes of the capture's path name it. */
-static json_object *open_summary(const struct input *input, size_t stem_length, char path[SUMMARY_PATH_BYTES],
-                                 bool *exists)
+static json_object *open_summary(const char *capture, size_t stem_length, char path[SUMMARY_PATH_BYTES], bool *exists)
 {
-    snprintf(path, SUMMARY_PATH_BYTES, "%.*s.json", (int)stem_length, input->mapped.path);
+    snprintf(path, SUMMARY_PATH_BYTES, "%.*s.json", (int)stem_length, capture);
     size_t size_bytes;
     int fd = open_regular(path, &size_bytes, &(struct problem){0});
     *exists = fd >= 0;
@@ -76,7 +75,7 @@ static void read_att_summary(struct input *input)
     bool exists;
     if (!suffix || strncmp(suffix, "_se", 3) != 0)
         return;
-    json_object *summary = open_summary(input, suffix - input->mapped.path, path, &exists);
+    json_object *summary = open_summary(input->mapped.path, suffix - input->mapped.path, path, &exists);
     json_object *files = json_object_object_get(summary, "att_files");
     for (size_t i = 0; json_object_is_type(files, json_type_array) && i < json_object_array_length(files); i++)
         if (strcmp(json_object_get_string(json_object_array_get_idx(files, i)) ?: "", name) == 0)
@@ -86,16 +85,18 @@ static void read_att_summary(struct input *input)
 }
 
 /* Only the summary can tell of a file that lost whole chunks from its end, when none of them is one that must be. */
-static bool read_summary(struct input *input, struct problem *problem)
+static bool read_summary(struct input *input, const char *path, struct problem *problem)
 {
-    const char *path = input->mapped.path, *extension = strrchr(path, '.');
+    const char *extension = strrchr(path, '.');
     if (!extension || !text_same(extension, ".rgp"))
         return true;
     char summary_path[SUMMARY_PATH_BYTES];
     bool exists;
-    json_object *summary = open_summary(input, extension - path, summary_path, &exists), *size;
+    json_object *summary = open_summary(path, extension - path, summary_path, &exists), *size;
+    /* A link such as latest.rgp has no summary of its own. */
+    char target[PATH_MAX];
     if (!exists)
-        return true;
+        return path != input->mapped.path || !realpath(path, target) || read_summary(input, target, problem);
 
     uint64_t written_bytes = json_object_object_get_ex(summary, "rgp_bytes", &size) ? json_object_get_uint64(size) : 0;
     if (written_bytes == input->mapped.size_bytes) {
@@ -103,6 +104,7 @@ static bool read_summary(struct input *input, struct problem *problem)
         return true;
     }
     json_object_put(summary);
+    input->summary_is_left_out = true;
     if (written_bytes > input->mapped.size_bytes)
         return problem_set(problem,
                            "chunk at offset %zu: missing: the file ends here, but %s gives it %" PRIu64 " bytes",
@@ -209,7 +211,8 @@ bool input_init(struct input *input, const char *path, const struct raw_options 
                         starts_with(&input->mapped, "AMD_RDF ", strlen("AMD_RDF "));
     if (raw && !is_container && (raw->chip || input->mapped.size_bytes >= sizeof(struct rgp_file_header)))
         return read_raw(input, raw, problem);
-    if (!rgp_read(&input->file, input->mapped.data, input->mapped.size_bytes, problem) || !read_summary(input, problem))
+    if (!rgp_read(&input->file, input->mapped.data, input->mapped.size_bytes, problem) ||
+        !read_summary(input, input->mapped.path, problem))
         return false;
     if (raw && (raw->chip || raw->code_count))
         log_line(LOG_WARNING, "%s: an .rgp file has its own chip and code, so --chip and --code are not used", path);

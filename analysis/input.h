@@ -24,7 +24,7 @@ struct input {
     struct mapped_file mapped;
     struct rgp_file file; /* A raw stream is given as a file that has one stream and nothing else. */
     json_object *summary; /* NULL for the files of other tools. */
-    bool is_raw;
+    bool is_raw, summary_is_left_out;
     char isa[16]; /* Such as "gfx1100". Empty if it is not known. */
     ARRAY(struct mapped_file) code_files;
 };

@@ -27,6 +27,7 @@ static bool describe(struct model *model, const struct input *input)
                                                   several ? "s" : "", first, several ? "-" : "", several ? last : "",
                                                   input_summary_text(input, "/program/name"));
     model->path = model_text(model, "%s", input->mapped.path);
+    model->detail = model_text(model, "%s", input_summary_text(input, "/detail"));
     model->status = model_text(model, "%s", input_summary_text(input, "/status"));
     model->reason = model_text(model, "%s", input_summary_text(input, "/reason"));
     model->remedy = model_text(model, "%s", input_summary_text(input, "/remedy"));
@@ -40,8 +41,8 @@ static bool describe(struct model *model, const struct input *input)
     const struct rgp_asic_info *asic = &input->file.asic;
     model->occupancy.wave_slots =
         model->totals.engines * asic->cus_per_engine * asic->simds_per_cu * asic->waves_per_simd;
-    return model->subject && model->path && model->status && model->reason && model->remedy && model->device &&
-           model->driver;
+    return model->subject && model->path && model->status && model->detail && model->reason && model->remedy &&
+           model->device && model->driver;
 }
 
 static void find_end(struct model *model)

@@ -172,9 +172,11 @@ struct model {
     const char *path;
     const char *subject; /* Such as "frame 5 of vkcube". May be empty, like the next five. */
     const char *status, *reason, *remedy;
+    const char *detail; /* As the summary has it; empty without one. */
     const char *device, *driver;
     const char *generation; /* Such as "GFX11". Empty for a GPU that cannot be traced. */
     bool is_raw, is_simulated;
+    bool may_fill_a_buffer;  /* A stream ends where a buffer of whole MiB would. */
     bool is_truncated;       /* Some of the work is missing: a buffer filled, or tokens were lost. */
     bool lacks_disassembler; /* Instructions were asked for, and a caution says what to install. */
     ARRAY(struct model_caution) cautions;

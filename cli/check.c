@@ -23,7 +23,7 @@ int command_check(int argc, char **argv)
     int status = EXIT_SUCCESS;
     for (int i = optind; i < argc; i++) {
         struct input input;
-        if (open_input(&input, argv[i], NULL))
+        if (open_input(&input, argv[i], NULL) && !input.summary_is_left_out)
             printf("%s: sound\n", text_make_printable(argv[i]));
         else
             status = EXIT_FAILURE;

@@ -98,7 +98,7 @@ static int conclude(const struct comparison *comparison, const struct diff_optio
     else if (!comparison_print_json(stdout, comparison) && !no_memory())
         return EXIT_NOT_COMPARED;
     /* So that a log which holds both outputs ends with the reason. */
-    if (fflush(stdout) != 0)
+    if (fflush(stdout) != 0 || ferror(stdout))
         return EXIT_NOT_COMPARED;
 
     if (problem_is_set(&comparison->obstacle)) {

@@ -23,8 +23,7 @@ static void print_cautions(const struct model *model)
     if (strcmp(model->status, capture_status_name(CAPTURE_TRUNCATED)) == 0)
         log_line(LOG_WARNING, "%s: truncated: %s", model->path, model->reason);
     ARRAY_FOR_EACH (caution, &model->cautions)
-        if (strcmp(caution->heading, CAUTION_NOTE) != 0)
-            log_line(LOG_WARNING, "%s: %s: %s", model->path, caution->heading, caution->text);
+        log_line(LOG_WARNING, "%s: %s: %s", model->path, caution->heading, caution->text);
 }
 
 static bool dump(const struct dump_table *table, const char *path, const struct raw_options *raw, bool as_json)

@@ -130,6 +130,9 @@ static enum run_status run_program(char *const *argv, struct reports *reports, i
         follow_children(&family, reports, child_wait_seconds);
         reports_read(reports);
         status = verdict(&family, reports, argv[0]);
+        if (status != RUN_CAPTURED && status != RUN_PROGRAM_FAILED && status != RUN_LAYER_NOT_LOADED &&
+            !log_shows(LOG_WARNING))
+            log_line(LOG_ERROR, "not every capture was as asked; --log warning shows why");
     }
     family_finish(&family);
     return status;

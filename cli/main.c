@@ -101,5 +101,5 @@ int main(int argc, char **argv)
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     log_line(LOG_ERROR, "cannot write the output: %s", strerror(errno));
-    return EXIT_FAILURE;
+    return status == EXIT_SUCCESS ? EXIT_FAILURE : status;
 }

@@ -65,19 +65,12 @@ static int configure_and_print(const struct gpu_chip *chip, enum pm4_ring ring, 
     struct gpu_info info;
     gpu_info_init_nominal(&info, chip);
     struct sqtt_config config;
-    struct spm_request request;
     struct spm_layout layout = {0};
     struct problem problem;
-    bool good = trace_config_init(&config, &info, settings, &problem) &&
-                spm_request_init(&request, chip, settings->counters, &problem) &&
-                trace_config_add_counter_tokens(&config, &info, settings, &request, &problem);
+    bool good = trace_config_try(&config, &layout, &info, settings, &problem);
     config.address = EXAMPLE_ADDRESS;
-    if (good && request.event_count && chip->generation != GPU_GFX9) {
-        good = spm_layout_init(&layout, &info, &request, settings->counter_interval, &problem);
-        if (good)
-            spm_layout_set_ring(&layout, EXAMPLE_RING_ADDRESS, EXAMPLE_RING_BYTES);
-        config.counters = &layout.program;
-    }
+    if (good && config.counters)
+        spm_layout_set_ring(&layout, EXAMPLE_RING_ADDRESS, EXAMPLE_RING_BYTES);
     int status = good ? print_streams(&info, ring, &config)
                       : usage_error("pm4", "%s%s%s", problem.reason, problem.remedy[0] ? "; " : "", problem.remedy);
     spm_layout_finish(&layout);

@@ -67,6 +67,12 @@ static bool export_setting(const struct setting *setting, const char *value)
 {
     char variable[64];
     snprintf(variable, sizeof(variable), SETTING_PREFIX "%s", setting->name);
+    /* The layer takes a variable in any letter case, and the option must win. */
+    for (char **entry = environ; *entry;) {
+        char name[sizeof(variable)];
+        snprintf(name, sizeof(name), "%.*s", (int)strcspn(*entry, "="), *entry);
+        entry = text_same(name, variable) && getenv(name) && unsetenv(name) == 0 ? environ : entry + 1;
+    }
     struct problem problem;
     if (is_good_value(setting, value, &problem) && (setenv(variable, value, 1) == 0 || problem_no_memory(&problem)))
         return true;
@@ -112,7 +118,7 @@ static bool settle_environment(void)
     return good;
 }
 
-static bool take_option(int option, int argc, char **argv, int *child_wait_seconds)
+static bool take_option(int option, int argc, char **argv, int *child_wait_seconds, bool *given)
 {
     if (option == 'w') {
         uint64_t seconds;
@@ -124,6 +130,11 @@ static bool take_option(int option, int argc, char **argv, int *child_wait_secon
         return true;
     }
     const struct setting *setting = &setting_table[option - FIRST_SETTING_OPTION];
+    if (given[setting - setting_table] && strcmp(setting->form, "LIST") == 0) {
+        usage_error("run", "--%s is given twice; give one list, with commas", option_name(setting).text);
+        return false;
+    }
+    given[setting - setting_table] = true;
     return export_setting(setting, optarg ? optarg : take_switch_value(setting, argc, argv));
 }
 
@@ -139,6 +150,7 @@ int command_run(int argc, char **argv)
     }
 
     int child_wait_seconds = CHILD_WAIT_STANDARD;
+    bool given[MAX_SETTINGS] = {false};
     for (;;) {
         if (optind < argc && strncmp(argv[optind], "--", 2) == 0)
             tidy_option(argv[optind]);
@@ -149,7 +161,7 @@ int command_run(int argc, char **argv)
             print_help();
             return EXIT_SUCCESS;
         }
-        if (option == '?' || !take_option(option, argc, argv, &child_wait_seconds))
+        if (option == '?' || !take_option(option, argc, argv, &child_wait_seconds, given))
             return EXIT_USAGE;
     }
     if (optind == argc)

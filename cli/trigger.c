@@ -9,10 +9,12 @@
 #include "common/trigger_socket.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define STANDARD_TIMEOUT_SECONDS 60
@@ -98,6 +100,20 @@ static struct names names_of(const trigger_target_list *targets, size_t count)
     return names;
 }
 
+/* False for a name. A descriptor of the process is readable from its end, even before its parent has waited for it. */
+static bool has_ended(const char *program)
+{
+    uint64_t pid;
+    if (!program || !text_to_number(program, &pid) || pid > INT_MAX)
+        return false;
+    struct pollfd process = {.fd = (int)syscall(SYS_pidfd_open, (int)pid, 0), .events = POLLIN};
+    if (process.fd < 0)
+        return errno == ESRCH;
+    bool ended = poll(&process, 1, 0) > 0;
+    close(process.fd);
+    return ended;
+}
+
 static int find_program(const struct order *order, trigger_target_list *targets)
 {
     struct problem problem;
@@ -111,6 +127,10 @@ static int find_program(const struct order *order, trigger_target_list *targets)
             return usage_error("trigger", "give the pid of one of these: %s", names_of(targets, count).text);
         if (count)
             return EXIT_SUCCESS;
+        if (order->waits_for_program && has_ended(order->program)) {
+            log_line(LOG_ERROR, "process %.20s has ended", order->program);
+            return RUN_NOT_TRIGGERED;
+        }
         if (!order->waits_for_program || !clock_until_ns(order->deadline_ns))
             break;
     }

@@ -16,9 +16,14 @@ void log_set_level(enum log_level level)
     most_detail = level;
 }
 
+bool log_shows(enum log_level level)
+{
+    return level <= most_detail;
+}
+
 void log_line(enum log_level level, const char *format, ...)
 {
-    if (level > most_detail)
+    if (!log_shows(level))
         return;
     char message[2048];
     va_list arguments;

@@ -12,6 +12,7 @@ enum log_level {
 };
 
 void log_set_level(enum log_level level);
+bool log_shows(enum log_level level);
 
 PRINTF_LIKE(2) void log_line(enum log_level level, const char *format, ...);
 

@@ -4,6 +4,9 @@
 
 #define OUTCOME_VARIABLE "VK_SQTT_CAPTURE_OUTCOMES"
 
+/* `sqtt doctor` sets this, so that no settings file reaches its own captures. */
+#define NO_FILE_VARIABLE "VK_SQTT_CAPTURE_NO_SETTINGS_FILE"
+
 enum outcome {
     OUTCOME_LOADED = 'L',
     OUTCOME_FILTERED = 'P', /* Loaded, but PROCESS names another program. */

@@ -188,7 +188,8 @@ void settings_read_environment(struct settings *settings, char *const *environme
         if (!value || !text_same(prefix, SETTING_PREFIX))
             continue;
         snprintf(name, sizeof(name), "%.*s", (int)(value - *environment), *environment);
-        if (strcmp(name, DISABLE_VARIABLE) != 0 && strcmp(name, OUTCOME_VARIABLE) != 0)
+        if (strcmp(name, DISABLE_VARIABLE) != 0 && strcmp(name, OUTCOME_VARIABLE) != 0 &&
+            strcmp(name, NO_FILE_VARIABLE) != 0)
             settings_offer(settings, name, text_trim(name + strlen(prefix)), value + 1);
     }
 }

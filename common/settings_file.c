@@ -1,5 +1,6 @@
 #include "common/settings_file.h"
 
+#include "common/outcome.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -94,6 +95,8 @@ static bool read_below(struct settings *settings, const char *variable, const ch
 /* Anyone may be able to write in the working directory, and a setting can ask for a capture. */
 void settings_find_file(struct settings *settings)
 {
+    if (getenv(NO_FILE_VARIABLE))
+        return;
     const char *data_home = getenv("XDG_DATA_HOME");
     bool found = data_home && *data_home ? read_below(settings, "XDG_DATA_HOME", "/vulkan/settings.d/" FILE_NAME)
                                          : read_below(settings, "HOME", "/.local/share/vulkan/settings.d/" FILE_NAME);

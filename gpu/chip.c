@@ -1,5 +1,6 @@
 #include "gpu/chip.h"
 
+#include <string.h>
 #include <strings.h>
 
 /* Families, revision ranges, cache sizes and quirks: Mesa 26.1.6, amdgpu_asic_addr.h and ac_gpu_info.c.
@@ -56,10 +57,17 @@ const struct gpu_chip *gpu_chip_by_revision(uint32_t family, uint32_t external_r
     return NULL;
 }
 
+static bool is_named(const struct gpu_chip *chip, const char *name)
+{
+    bool is_shared = strcmp(chip->name, "RAPHAEL_MENDOCINO") == 0;
+    return strcasecmp(name, chip->name) == 0 || strcasecmp(name, chip->isa) == 0 ||
+           (is_shared && (strcasecmp(name, "raphael") == 0 || strcasecmp(name, "mendocino") == 0));
+}
+
 const struct gpu_chip *gpu_chip_by_name(const char *name)
 {
     for (const struct gpu_chip *chip = gpu_chips; chip < gpu_chips + gpu_chip_count; chip++)
-        if (strcasecmp(name, chip->name) == 0 || strcasecmp(name, chip->isa) == 0)
+        if (is_named(chip, name))
             return chip;
     return NULL;
 }

@@ -152,6 +152,13 @@ void process_note_progress(const uint64_t counts[UNIT_COUNT])
                 break;
 }
 
+/* A launcher that captured nothing must not spoil the verdict on its game. */
+void process_report_not_reached(void)
+{
+    if (captured)
+        process_report(OUTCOME_NOT_REACHED);
+}
+
 void process_report_unreached(void)
 {
     const struct process *process = process_get();
@@ -166,9 +173,7 @@ void process_report_unreached(void)
             log_line(LOG_WARNING, "%s never came: %s made %" PRIu64 " frames and %" PRIu64 " submits%s",
                      range_name(unit, *range, false).text, process->name, frames, submits,
                      unit == UNIT_FRAME && !frames && submits ? "; " SETTING_PREFIX "SUBMITS counts submits" : "");
-            /* A launcher that captured nothing must not spoil the verdict on its game. */
-            if (captured)
-                process_report(OUTCOME_NOT_REACHED);
+            process_report_not_reached();
             break;
         }
 }

@@ -27,3 +27,6 @@ void process_note_progress(const uint64_t counts[UNIT_COUNT]);
 
 /* Says so if some frame or submit that was asked for never came. */
 void process_report_unreached(void);
+
+/* Tells `sqtt run` that something which was asked for never came. */
+void process_report_not_reached(void);

@@ -81,6 +81,11 @@ static void prepare_trace_or_timings(struct recording *recording)
         sequencer->refusal_stands_until_ns = clock_now_ns() + REFUSAL_STANDS_NS;
     }
     fall_back_to_timings(recording, &sequencer->refusal);
+    /* Otherwise nobody would hear of it until a rare frame had been saved without its trace. */
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (sequencer->settings->slower_than_ns && sequencer->settings->detail != DETAIL_TIMING &&
+        !atomic_flag_test_and_set(&said))
+        log_problem(LOG_WARNING, "slow frames will have timings only", &recording->capture.problem);
 }
 
 static void prepare(void *argument)

@@ -63,11 +63,13 @@ bool search_keeps_frame(uint64_t frame, uint64_t time_ns)
 void search_report_nothing_found(void)
 {
     const struct process *process = process_get();
-    if (process->settings.label[0] && (!finds || !saw_wanted_label))
+    if (process->settings.label[0] && (!finds || !saw_wanted_label)) {
         log_line(LOG_WARNING, "the label \"%s\" never came: %s %s", process->settings.label, process->name,
                  saw_wanted_label ? "gave it to no submit that could be captured"
                  : saw_labels     ? "has labels, but none of that name"
                                   : "has no debug labels; engines often need an option to emit them");
+        process_report_not_reached();
+    }
 
     pthread_mutex_lock(&slowest_lock);
     uint64_t frame = slowest_frame, time_ns = slowest_ns;
@@ -76,7 +78,8 @@ void search_report_nothing_found(void)
         return;
     /* In whole numbers, since the program's locale may have a decimal comma. */
     if (frame)
-        log_line(LOG_INFO, "no slow frame came: the slowest of %s was frame %" PRIu64 ", at %" PRIu64 ".%03u ms",
+        log_line(LOG_INFO,
+                 "no slow frame came: the slowest watched frame of %s was frame %" PRIu64 ", at %" PRIu64 ".%03u ms",
                  process->name, frame, (uint64_t)(time_ns / NS_PER_MS), (unsigned)(time_ns % NS_PER_MS / 1000));
     else if (!finds)
         log_line(LOG_WARNING, "no slow frame came: %s had no frame to watch after its first", process->name);

@@ -97,19 +97,36 @@ static bool gather_pipelines(struct span_set *set, struct comparison *comparison
     return true;
 }
 
+/* The layer numbers its command buffers, and RADV does not. Only a summary has label times, and tells of a full buffer.
+ */
+static bool lacks_its_summary(const struct model *model)
+{
+    if (model->totals.engines && !model->may_fill_a_buffer)
+        return false;
+    ARRAY_FOR_EACH (item, &model->queue_items)
+        if (item->type == QUEUE_EVENT_COMMAND_BUFFER && item->command_buffer_id)
+            return model->status && !*model->status;
+    return false;
+}
+
 /* Each of these would make work vanish or look faster, and so let a slower build through. */
 static void find_obstacle(struct comparison *comparison, const struct model *model, size_t timed_frames)
 {
     struct problem *obstacle = &comparison->obstacle;
     bool is_traced = model->totals.engines > 0;
+    bool has_only_waves = is_traced && model->detail && strcmp(model->detail, "waves") == 0;
     if (!comparison->sides[SIDE_BEFORE].captures && !comparison->sides[SIDE_AFTER].captures) {
         snprintf(comparison->device, sizeof(comparison->device), "%s", model->device);
         comparison->is_traced = is_traced;
+        comparison->has_only_waves = has_only_waves;
     }
     if (problem_is_set(obstacle))
         return;
     if (!timed_frames) {
         problem_set(obstacle, "%s has no GPU times", model->path);
+    } else if (lacks_its_summary(model)) {
+        problem_set(obstacle, "%s lacks its summary, which has its status and any label times", model->path);
+        problem_advise(obstacle, "keep each .json beside its .rgp");
     } else if (model->totals.lost_tokens) {
         problem_set(obstacle, "the GPU dropped tokens from %s", model->path);
         problem_advise(obstacle, "capture both with DETAIL=waves");
@@ -122,6 +139,10 @@ static void find_obstacle(struct comparison *comparison, const struct model *mod
     } else if (is_traced != comparison->is_traced) {
         problem_set(obstacle, "%s has %s trace, unlike the first capture, and tracing changes the times", model->path,
                     is_traced ? "a" : "no");
+        problem_advise(obstacle, "capture both with the same DETAIL");
+    } else if (has_only_waves != comparison->has_only_waves) {
+        problem_set(obstacle, "%s %s instructions, unlike the first capture, and tracing them changes the times",
+                    model->path, has_only_waves ? "lacks" : "has");
         problem_advise(obstacle, "capture both with the same DETAIL");
     }
 }
@@ -244,6 +265,10 @@ bool comparison_judge(struct comparison *comparison)
     if (judged) {
         const struct estimate *frames = rows[ROW_FRAME].times_ns;
         comparison->noise_is_measured = estimates_noise(frames[SIDE_BEFORE], frames[SIDE_AFTER]) >= 0;
+        ARRAY_FOR_EACH (row, &comparison->rows)
+            if (row->verdict == VERDICT_SLOWER &&
+                estimates_noise(row->times_ns[SIDE_BEFORE], row->times_ns[SIDE_AFTER]) < 0)
+                comparison->noise_is_measured = false;
         qsort(comparison->rows.items, comparison->rows.count, sizeof(*rows), by_kind_and_change);
         require_common_labels(comparison);
     }

@@ -59,7 +59,7 @@ struct comparison {
     struct name_tree names;
     struct known_pipeline *pipelines;
     char device[256];
-    bool is_traced;
+    bool is_traced, has_only_waves;
 };
 
 /* The paths must outlive the comparison. All three give false when memory runs out; call comparison_finish even so. */

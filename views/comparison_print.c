@@ -83,7 +83,9 @@ static void print_conclusion(FILE *out, const struct comparison *comparison)
         fprintf(out, "Unsure of %zu: above the threshold, but within the noise. More frames would settle it.\n",
                 verdicts[VERDICT_UNSURE]);
     if (!comparison->noise_is_measured)
-        fputs("Too few frames to tell noise from change. Capture ten or more, such as --frames 100-109.\n", out);
+        fputs("Too few frames to tell noise from change. Capture ten or more in which each row runs, such as\n"
+              "--frames 100-109. A program without frames needs ten captures in each folder.\n",
+              out);
     if (comparison->is_simulated)
         fputs("The device is simulated: nothing here measures a GPU.\n", out);
 }

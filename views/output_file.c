@@ -32,7 +32,8 @@ bool output_file_init(struct output_file *output, const char *path, struct probl
 {
     *output = (struct output_file){.file = {.folder_fd = -1, .fd = -1}};
     struct stat status;
-    int fd = strcmp(path, "-") == 0                                 ? dup(STDOUT_FILENO)
+    bool is_standard = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    int fd = is_standard                                            ? dup(STDOUT_FILENO)
              : stat(path, &status) == 0 && !S_ISREG(status.st_mode) ? open(path, O_WRONLY | O_CLOEXEC)
                                                                     : open_unnamed(output, path);
     if (fd >= 0 && (output->stream = fdopen(fd, "w")))

@@ -3,6 +3,7 @@
 #include "cli/doctor/findings.h"
 #include "cli/doctor/self_test.h"
 #include "cli/own_layer.h"
+#include "common/outcome.h"
 #include "common/settings_file.h"
 #include "common/x11.h"
 #include "common/xkb.h"
@@ -52,26 +53,23 @@ static bool check_hotkey(void *data)
     return true;
 }
 
-static bool check_settings(void)
+static bool check_settings(struct settings *settings)
 {
-    struct settings settings;
-    settings_init(&settings);
-    settings_read_environment(&settings, environ);
-    settings_find_file(&settings);
-    spm_check_settings(&settings);
+    settings_read_environment(settings, environ);
+    settings_find_file(settings);
+    spm_check_settings(settings);
     bool good = true;
-    ARRAY_FOR_EACH (mistake, &settings.mistakes)
+    ARRAY_FOR_EACH (mistake, &settings->mistakes)
         good = finding(FINDING_PROBLEM, "settings", "correct or unset it", "%s", mistake->reason);
 
     struct problem problem;
     char folder[PATH_MAX];
-    if (output_folder_prepare(settings.output_dir, &problem))
+    if (output_folder_prepare(settings->output_dir, &problem))
         finding(FINDING_OK, "folder", NULL, "captures can be written to %s",
-                realpath(settings.output_dir, folder) ? folder : settings.output_dir);
+                realpath(settings->output_dir, folder) ? folder : settings->output_dir);
     else
         good = finding_from(FINDING_PROBLEM, "folder", &problem);
-    good &= check_apart("hotkey", check_hotkey, &settings.hotkey, sizeof(settings.hotkey));
-    settings_finish(&settings);
+    good &= check_apart("hotkey", check_hotkey, &settings->hotkey, sizeof(settings->hotkey));
     return good;
 }
 
@@ -86,12 +84,11 @@ static bool take_over_settings(const char *folder)
                        strcmp(name, SETTING_PREFIX "COUNTERS") == 0;
         entry = is_kept || !getenv(name) || unsetenv(name) != 0 ? entry + 1 : environ;
     }
-    /* These also override a settings file. */
     const char *const ours[][2] = {
-        {SETTING_PREFIX "OUTPUT_DIR", folder},     {SETTING_PREFIX "PROCESS", program_invocation_short_name},
-        {SETTING_PREFIX "DETAIL", "instructions"}, {SETTING_PREFIX "SHADER_ENGINES", "all"},
-        {SETTING_PREFIX "FORMAT", "rgp"},          {SETTING_PREFIX "QUIT_AFTER", "0"},
-        {SETTING_PREFIX "HOTKEY", "none"},         {SETTING_PREFIX "LOG", "warning"},
+        {NO_FILE_VARIABLE, "1"},
+        {SETTING_PREFIX "OUTPUT_DIR", folder},
+        {SETTING_PREFIX "HOTKEY", "none"},
+        {SETTING_PREFIX "LOG", "warning"},
     };
     bool good = true;
     for (size_t i = 0; i < ARRAY_LENGTH(ours); i++)
@@ -105,16 +102,16 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static bool examine(bool with_self_test)
+static bool examine(struct settings *settings, bool with_self_test)
 {
     puts("sqtt " SQTT_VERSION);
-    bool good = check_settings();
+    bool good = check_settings(settings);
     char folder[PATH_MAX];
     temporary_template(folder);
     if (!mkdtemp(folder) || !take_over_settings(folder))
         return finding(FINDING_PROBLEM, "folder", "set TMPDIR to a writable folder", "%s: %s", folder, strerror(errno));
 
-    struct survey survey = {0};
+    struct survey survey = {.settings = settings};
     good &= check_apart("driver", survey_machine, &survey, sizeof(survey));
     bool passed = true;
     if (with_self_test && !survey.count)
@@ -147,5 +144,9 @@ int command_doctor(int argc, char **argv)
     }
     if (optind < argc)
         return usage_error(argv[0], "unexpected argument \"%.60s\"", argv[optind]);
-    return examine(with_self_test) ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct settings settings;
+    settings_init(&settings);
+    bool good = examine(&settings, with_self_test);
+    settings_finish(&settings);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

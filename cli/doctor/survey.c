@@ -3,6 +3,7 @@
 #include "amdgpu/claim.h"
 #include "amdgpu/device.h"
 #include "amdgpu/kernel.h"
+#include "amdgpu/trace_config.h"
 #include "cli/doctor/findings.h"
 #include "cli/own_layer.h"
 #include "common/summary.h"
@@ -138,7 +139,14 @@ static bool check_tracing(int fd, struct traceable_gpu *gpu, struct survey *surv
         return finding_from(FINDING_PROBLEM, "clocks", &problem);
     claim_finish(&claim, fd);
     survey->gpus[survey->count++] = *gpu;
-    return finding(FINDING_OK, "clocks", NULL, "they can be pinned, and the VMID can be reserved");
+    finding(FINDING_OK, "clocks", NULL, "they can be pinned, and the VMID can be reserved");
+
+    struct sqtt_config config;
+    struct spm_layout layout = {0};
+    bool fits = survey->settings->detail == DETAIL_TIMING ||
+                trace_config_try(&config, &layout, &device.info, survey->settings, &problem);
+    spm_layout_finish(&layout);
+    return fits || finding_from(FINDING_PROBLEM, "settings", &problem);
 }
 
 static bool has_extension(const struct vulkan *vk, VkPhysicalDevice physical, const char *name)

@@ -10,9 +10,10 @@ struct traceable_gpu {
 };
 
 struct survey {
+    const struct settings *settings; /* The user's, to hold against each chip. */
     uint32_t count;
     struct traceable_gpu gpus[MAX_GPUS];
 };
 
-/* For check_apart, with a zeroed `struct survey`. */
+/* For check_apart, with a `struct survey` that has only its settings. */
 bool survey_machine(void *survey);

@@ -343,7 +343,7 @@ TEST_F(BuiltCapture, MemoryDoesNotFollowTheStreamsSizeAndOnlyATerminalGetsProgre
 {
     write("long", pack(Stream().start(0, COMPUTE).at(9).end(0).tokens), 160 << 20);
     Outcome piped = measured({"dump", "waves", "long", "--chip", "gfx1100"});
-    EXPECT_EQ(piped.err, "");
+    EXPECT_THAT(piped.err, testing::Not(testing::HasSubstr("\r")));
     EXPECT_LT(std::stoi(piped.out), 64);
 
     std::filesystem::resize_file(scratch.path("long"), 40 << 20);

@@ -72,7 +72,8 @@ inline std::vector<Row> dump(const Scratch &scratch, const Words &arguments)
 {
     Outcome outcome = scratch.run(SQTT + Words{"dump"} + arguments);
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_EQ(outcome.err, "");
+    for (const std::string &line : lines_of(outcome.err))
+        EXPECT_THAT(line, testing::HasSubstr(": Note: "));
     return rows_of(outcome.out);
 }
 

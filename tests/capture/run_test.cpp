@@ -26,11 +26,25 @@ TEST_F(SqttRun, ALayerThatIsTurnedOnAlreadyCapturesOnce)
     EXPECT_THAT(rgp_files(), SizeIs(1));
 }
 
+TEST_F(SqttRun, AnOptionWinsOverAVariableInAnyCase)
+{
+    EXPECT_EQ(run({"--frames", "5"}, TRIANGLE, {"VK_SQTT_CAPTURE_frames=4"}).status, 0);
+    EXPECT_THAT(rgp_files(), ElementsAre("sqtt-triangle_frame5.rgp"));
+}
+
+TEST_F(SqttRun, TriggerDoesNotWaitForAProcessThatHasEnded)
+{
+    Outcome outcome = scratch.run({"sh", "-c", "true & exec " BIN_DIR "/sqtt trigger --wait $!"});
+    EXPECT_EQ(outcome.status, 11);
+    EXPECT_THAT(outcome.err, HasSubstr("has ended"));
+}
+
 TEST_F(SqttRun, UsageErrorsComeBeforeTheProgram)
 {
     for (const Outcome &outcome :
          {run({"--frames", "0"}, TRIANGLE), run({"--frmes", "5"}, TRIANGLE), run({"--frames", "5"}, {}),
-          run({"--hotkey", "Ctrl+Foo"}, TRIANGLE), run({}, TRIANGLE, {"VK_SQTT_CAPTURE_CLOCKS=fast"})}) {
+          run({"--frames", "3", "--frames", "5"}, TRIANGLE), run({"--hotkey", "Ctrl+Foo"}, TRIANGLE),
+          run({}, TRIANGLE, {"VK_SQTT_CAPTURE_CLOCKS=fast"})}) {
         EXPECT_EQ(outcome.status, 2);
         EXPECT_EQ(outcome.out, "");
         EXPECT_THAT(messages(outcome), SizeIs(1));
@@ -49,6 +63,9 @@ TEST_F(SqttRun, TriggerNeverFired)
 {
     EXPECT_EQ(run({"--frames", "500"}, TRIANGLE).status, 11);
     EXPECT_EQ(run({"--frames", "5,500"}, TRIANGLE).status, 11);
+    EXPECT_EQ(run({"--frames", "5", "--label", "misspelt"}, TRIANGLE).status, 11);
+    EXPECT_THAT(messages(run({"--frames", "5,500", "--log", "none"}, TRIANGLE)),
+                ElementsAre(HasSubstr("--log warning")));
 }
 
 TEST_F(SqttRun, Truncated)

@@ -54,9 +54,11 @@ static void expect_same_work(const Work &ours, const Work &theirs)
     if (marker_event_is_compute(&theirs.event) &&
         (type == EVENT_BARRIER || type == EVENT_PASS_COLOUR_CLEAR || type == EVENT_PASS_DEPTH_CLEAR))
         expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_INTERNAL);
-    /* RADV calls the dispatches of a build internal, or plain dispatches. */
-    if (FIELD_OF(MARKER_EVENT_TYPE, ours.event.words[0]) == EVENT_BUILD_STRUCTURES)
-        expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, EVENT_BUILD_STRUCTURES);
+    /* RADV gives no type of their own to the dispatches of a build, nor to a copy's after its first. */
+    uint32_t our_type = FIELD_OF(MARKER_EVENT_TYPE, ours.event.words[0]);
+    if (our_type == EVENT_BUILD_STRUCTURES ||
+        (type == EVENT_INTERNAL && our_type > EVENT_BUILD_STRUCTURES && our_type < EVENT_DRAW_MESH))
+        expected = (expected & ~MARKER_EVENT_TYPE) | FIELD(MARKER_EVENT_TYPE, our_type);
     EXPECT_EQ(ours.event.words[0], expected);
     EXPECT_TRUE(std::equal(ours.event.words + 3, ours.event.words + 6, theirs.event.words + 3));
     /* RADV marks no bind for its own clears and copies. */

@@ -74,6 +74,7 @@ TEST_F(Doctor, EachProblemHasItsRemedy)
     expect_problem({"VK_SQTT_CAPTURE_DISABLE="}, "layer", "VK_SQTT_CAPTURE_DISABLE", "unset");
     expect_problem({"VK_SQTT_CAPTURE_FRAMES=abc"}, "settings", "FRAMES=abc", "correct");
     expect_problem({"VK_SQTT_CAPTURE_COUNTERS=cahce"}, "settings", "nearest: cache", "correct");
+    expect_problem({"VK_SQTT_CAPTURE_STREAM=1"}, "settings", "", "STREAM");
     expect_problem({"VK_SQTT_CAPTURE_OUTPUT_DIR=/dev/null/x"}, "folder", "/dev/null/x", "OUTPUT_DIR");
     expect_problem(other_machine() + Words{"CLOSED_NODES=1"}, "permissions", "renderD128: Permission denied", "group");
 }
@@ -129,6 +130,16 @@ TEST_P(SelfTest, PassesAndSaysThatItIsSimulated)
     EXPECT_THAT(outcome.out, EndsWith("The self-test passed on a simulated device.\n"));
     EXPECT_THAT(outcome.out, Not(HasSubstr("silicon")));
     EXPECT_EQ(folders_left(), 0u);
+}
+
+TEST_F(Doctor, TheSelfTestIgnoresTheSettingsFile)
+{
+    std::ofstream(scratch.path("vk_layer_settings.txt"))
+        << "sqtt_capture.trigger_file = shoot\nsqtt_capture.detail = timing\n";
+    std::ofstream(scratch.path("shoot")) << "";
+    Outcome outcome = simulate(SELF_TEST, here());
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_TRUE(std::filesystem::exists(scratch.path("shoot")));
 }
 
 TEST_F(Doctor, TheWorkloadIsValidVulkan)

@@ -324,7 +324,8 @@ TEST_F(SlowFrames, TheNumberOfFilesIsBoundedAndTheGpuIsThenGivenBack)
 
 TEST_F(SlowFrames, ARefusalIsNotSoughtAgainForEachFrame)
 {
-    capture(PASSES + FRAME_37_IS_SLOW, WATCH, {"SQTT_SIM_PSTATE=busy"});
+    Outcome outcome = capture(PASSES + FRAME_37_IS_SLOW, WATCH, {"SQTT_SIM_PSTATE=busy"});
+    EXPECT_THAT(messages(outcome).at(0), HasSubstr("slow frames will have timings only"));
     ASSERT_THAT(rgp_files(), ElementsAre("frame37.rgp"));
     EXPECT_EQ(summary("/status", "frame37"), "timing-only");
     EXPECT_THAT(summary("/reason", "frame37"), HasSubstr("cannot be traced"));
@@ -336,8 +337,9 @@ TEST_F(SlowFrames, ListedCapturesTakeTheirTurn)
 {
     Outcome outcome = capture(PASSES, WATCH + Words{"FRAMES=3-4", "SUBMITS=7"});
     EXPECT_THAT(rgp_files(), ElementsAre("frames3-4.rgp", "submit7.rgp"));
-    EXPECT_THAT(messages(outcome), ElementsAre(HasSubstr("frames 3-4: complete"), HasSubstr("submit 7: complete"),
-                                               HasSubstr("no slow frame came: the slowest of sqtt-passes was frame")));
+    EXPECT_THAT(messages(outcome),
+                ElementsAre(HasSubstr("frames 3-4: complete"), HasSubstr("submit 7: complete"),
+                            HasSubstr("no slow frame came: the slowest watched frame of sqtt-passes was frame")));
 }
 
 class SlowDisk : public Choosing

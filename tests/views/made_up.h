@@ -22,7 +22,8 @@ struct MadeUp : model {
     {
         static_cast<model &>(*this) = {};
         path = "made-up.rgp";
-        subject = status = reason = remedy = driver = generation = "";
+        status = "complete";
+        subject = detail = reason = remedy = driver = generation = "";
         device = "Made-up GPU";
         gpu = {NO_TIME, NO_TIME};
         clock.has_shader_rate = true;

@@ -481,6 +481,12 @@ TEST_F(Diff, NeverPassesWhatItCouldNotCompare)
         EXPECT_THAT(outcome.err, HasSubstr(reason));
     }
 
+    const std::string timed_capture = SOURCE_DIR "/tests/cli/released/0.1.0/timed.rgp";
+    std::filesystem::copy(timed_capture, scratch.path("alone.rgp"));
+    std::filesystem::create_symlink(timed_capture, scratch.path("latest.rgp"));
+    EXPECT_THAT(gate("alone.rgp", "alone.rgp").err, HasSubstr("lacks its summary"));
+    EXPECT_EQ(gate("latest.rgp", timed_capture).status, 0);
+
     MadeUpFrame timed(4), with_trace(4);
     with_trace.totals.engines = 1;
     EXPECT_THAT(changes(timed, with_trace), ElementsAre(HasSubstr("has a trace, unlike the first capture")));
