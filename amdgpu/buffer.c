@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define ALIGN_BYTES 4096
+#define UNMAP_STEP_BYTES (4u << 20)
+#define UNMAP_PAUSE_US 20
 
 static int change_mapping(const struct buffer *buffer, int fd, uint32_t operation, uint32_t flags)
 {
@@ -83,10 +86,20 @@ int buffer_init(struct buffer *buffer, const struct shared_device *device, uint6
     return buffer->memory ? 0 : errno;
 }
 
+/* A thread of the program that maps anything waits while a step lasts, and gets the lock only if we pause. */
+static void unmap_in_steps(char *memory, size_t size_bytes)
+{
+    for (; size_bytes > UNMAP_STEP_BYTES; memory += UNMAP_STEP_BYTES, size_bytes -= UNMAP_STEP_BYTES) {
+        munmap(memory, UNMAP_STEP_BYTES);
+        usleep(UNMAP_PAUSE_US);
+    }
+    munmap(memory, size_bytes);
+}
+
 static void release(struct buffer *buffer, const struct shared_device *device)
 {
     if (buffer->memory)
-        munmap(buffer->memory, buffer->size_bytes);
+        unmap_in_steps(buffer->memory, buffer->size_bytes);
     if (buffer->mapped_for_gpu)
         change_mapping(buffer, device->fd, AMDGPU_VA_OP_UNMAP, 0);
     if (buffer->handle)

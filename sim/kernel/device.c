@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -25,11 +26,19 @@ void device_lock(void)
     pthread_mutex_lock(&lock);
 }
 
+#define UNMAP_STEP_BYTES (4u << 20)
+
 void device_unmap_later(void *memory, size_t size_bytes)
 {
     static _Thread_local struct iovec waiting;
-    if (waiting.iov_base)
-        munmap(waiting.iov_base, waiting.iov_len);
+    /* The real kernel frees a buffer without the lock on the process's mappings, so no step may hold that for long. */
+    char *at = waiting.iov_base;
+    for (; waiting.iov_len > UNMAP_STEP_BYTES; at += UNMAP_STEP_BYTES, waiting.iov_len -= UNMAP_STEP_BYTES) {
+        munmap(at, UNMAP_STEP_BYTES);
+        usleep(20);
+    }
+    if (at)
+        munmap(at, waiting.iov_len);
     waiting = (struct iovec){memory, size_bytes};
 }
 

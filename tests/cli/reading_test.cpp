@@ -62,7 +62,7 @@ TEST_F(Sqtt, ReadsTheCountersLabelTimesAndAttFilesOfEarlierReleases)
 {
     const std::string folder = SOURCE_DIR "/tests/cli/released/0.2.0/";
     std::string counters = sqtt({"dump", "counters", folder + "traced.rgp"}).out;
-    EXPECT_THAT(counters, testing::AllOf(HasSubstr("\nl2_cache_hit,"), HasSubstr("\nTA_TA_BUSY[1],")));
+    EXPECT_THAT(counters, testing::AllOf(HasSubstr("\nl2_cache_hit,"), HasSubstr("\nTA_BUSY[1],")));
     EXPECT_THAT(sqtt({"dump", "labels", folder + "timed.rgp"}).out, HasSubstr(",Lighting,"));
     std::string first_engine = sqtt({"dump", "waves", folder + "traced_se0.att"}).out;
     EXPECT_GT(lines_of(first_engine).size(), 2u);
