@@ -1,5 +1,6 @@
 #include "amdgpu/trace_result.h"
 
+#include "common/thread.h"
 #include "decode/tokens.h"
 
 #include <inttypes.h>
@@ -103,14 +104,25 @@ void trace_result_fill(struct capture *capture, const struct trace *source)
     }
 }
 
+static bool has_dropped_tokens(enum gpu_generation generation, const struct capture_engine *engine)
+{
+    struct token_reader reader;
+    token_reader_init(&reader, generation, engine->tokens, engine->size_bytes);
+    reader.wanted_kinds = TOKEN_KIND_BIT(TOKEN_LOST);
+    for (uint64_t read_bytes = 0; read_bytes < engine->size_bytes; thread_give_way()) {
+        read_bytes += THREAD_STEP_BYTES;
+        reader.pause_nibbles = 2 * read_bytes;
+        if (token_reader_next(&reader, &(struct token){0}))
+            return true;
+    }
+    return false;
+}
+
 void trace_report_dropped_tokens(struct capture *capture)
 {
     for (unsigned i = 0; i < capture->trace.engine_count && capture->status < CAPTURE_TRUNCATED; i++) {
         const struct capture_engine *engine = &capture->trace.engines[i];
-        struct token_reader reader;
-        token_reader_init(&reader, capture->device->gpu.generation, engine->tokens, engine->size_bytes);
-        reader.wanted_kinds = TOKEN_KIND_BIT(TOKEN_LOST);
-        if (!token_reader_next(&reader, &(struct token){0}))
+        if (!has_dropped_tokens(capture->device->gpu.generation, engine))
             continue;
         struct problem problem;
         problem_set(&problem, "shader engine %u dropped tokens, which came faster than it could write them",

@@ -10,3 +10,11 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
 
 /* False when the time runs out. The thread is then left to itself, and what it uses must not be freed. */
 bool thread_join(pthread_t thread, uint64_t timeout_ns);
+
+/* For long work on a thread of ours, after each step. A thread of the program that has woken on this core would
+ * otherwise wait for the scheduler's next tick. */
+#define THREAD_STEP_BYTES (1u << 20)
+static inline void thread_give_way(void)
+{
+    sched_yield();
+}

@@ -15,7 +15,7 @@ struct queue {
     uint32_t family, index;
     enum queue_type type;
     uint32_t timestamp_bits;
-    uint64_t command_buffers; /* Submitted so far. Guarded by the sequencer. */
+    _Atomic uint64_t command_buffers; /* Submitted so far. Only the thread that is calling the queue writes it. */
     struct queue_labels labels;
 };
 

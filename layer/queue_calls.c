@@ -2,8 +2,11 @@
 #include "common/clock.h"
 #include "layer/frame_boundary.h"
 #include "layer/queue_lock.h"
+#include "layer/requests.h"
 #include "layer/search.h"
 #include "layer/submit_plan.h"
+
+#include <stdatomic.h>
 
 /* vkQueueSubmit and vkQueueSubmit2 behind one signature. */
 struct submit {
@@ -86,7 +89,6 @@ static VkResult submit_to_known(struct device *device, struct queue *queue, cons
 {
     struct sequencer *sequencer = &device->sequencer;
     struct coming_submit coming = {
-        .command_buffers = command_buffers,
         .holds_label = sequencer->seeks_label && command_buffers && holds_wanted_label(device, queue, submit),
     };
     sequencer_enter(sequencer, queue, &coming, call);
@@ -100,11 +102,22 @@ static VkResult submit_to_known(struct device *device, struct queue *queue, cons
 static VkResult submit_and_count(struct device *device, const struct submit *submit, uint32_t command_buffers)
 {
     struct queue *queue = queue_from(device, submit->queue);
-    struct timed_call call;
     queue_lock(queue);
-    VkResult result = queue ? submit_to_known(device, queue, submit, command_buffers, &call)
-                            : send(submit, submit->batches, submit->fence);
-    sequencer_count_submit(&device->sequencer, queue, queue ? call.timing : NULL);
+    if (queue)
+        atomic_store_explicit(&queue->command_buffers, queue->command_buffers + command_buffers, memory_order_relaxed);
+    VkResult result;
+    if (!queue) {
+        result = send(submit, submit->batches, submit->fence);
+        sequencer_count_submit(&device->sequencer, NULL, NULL);
+    } else if (device->sequencer.is_quiet && !device->command_buffers.reset_count && !requests_are_waiting()) {
+        queue_labels_lose_track(&queue->labels);
+        result = send(submit, submit->batches, submit->fence);
+        device->sequencer.quiet_submits++;
+    } else {
+        struct timed_call call;
+        result = submit_to_known(device, queue, submit, command_buffers, &call);
+        sequencer_count_submit(&device->sequencer, queue, call.timing);
+    }
     count_marked_end(device, submit->batches, submit->count,
                      submit->is_second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo));
     queue_unlock(queue);

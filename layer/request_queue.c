@@ -161,6 +161,11 @@ void requests_expect_frames(void)
         expects_frames = true;
 }
 
+bool requests_are_waiting(void)
+{
+    return waiting_count != 0;
+}
+
 struct request *request_take(const struct device *device, enum unit unit)
 {
     if (unit == UNIT_FRAME) {

@@ -17,6 +17,8 @@ struct request {
  * While the device has a request that it has not answered, it gets only exact ones. */
 struct request *request_take(const struct device *device, enum unit unit);
 
+bool requests_are_waiting(void);
+
 /* Once for each request that was taken, which is gone afterwards. `path` is NULL if nothing was saved, and `problem`
  * may be NULL if all is as asked. The caller has written to the log, unless the request was never reached. */
 void request_answer(struct request *request, enum outcome outcome, const char *path, const struct problem *problem);

@@ -9,6 +9,7 @@
 #include "layer/search.h"
 #include "layer/timing.h"
 
+#include <stdatomic.h>
 #include <sys/param.h>
 
 /* Gives the worker time to allocate and the clocks time to settle. */
@@ -28,6 +29,26 @@
 static uint64_t count_of(const struct sequencer *sequencer, enum unit unit)
 {
     return sequencer->tallies[unit].count;
+}
+
+static bool traces_submits(const struct sequencer *sequencer)
+{
+    return sequencer->tracing && sequencer->subject.unit == UNIT_SUBMIT;
+}
+
+/* No listed submit can be among them, so they need no boundaries. */
+static void count_quiet_submits(struct sequencer *sequencer)
+{
+    if (!sequencer->quiet_submits || traces_submits(sequencer))
+        return;
+    sequencer->tallies[UNIT_SUBMIT].count += atomic_exchange(&sequencer->quiet_submits, 0);
+    sequencer->tallies[UNIT_SUBMIT].began_ns = 0;
+}
+
+static void lock(struct sequencer *sequencer)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    count_quiet_submits(sequencer);
 }
 
 static const struct range *next_range(const struct sequencer *sequencer, enum unit unit)
@@ -114,6 +135,7 @@ static const char *begin(struct sequencer *sequencer, struct subject subject)
     if (sequencer->worker_lags)
         return STILL_WAITING;
     discard(&sequencer->tracing);
+    sequencer->is_quiet = false;
     sequencer->tracing = sequencer->armed;
     sequencer->armed = NULL;
     sequencer->subject = subject;
@@ -245,6 +267,11 @@ static void prepare_for_next(struct sequencer *sequencer)
         discard(&sequencer->armed);
     if (sequencer->settings->quit_after && all_is_captured(sequencer))
         quit_behind(&sequencer->worker);
+    /* A program without frames comes here only through its submits. */
+    bool is_quiet =
+        count_of(sequencer, UNIT_FRAME) > 0 && !sequencer->follows_recordings && !next_range(sequencer, UNIT_SUBMIT);
+    if (sequencer->is_quiet != is_quiet)
+        sequencer->is_quiet = is_quiet;
 }
 
 static void cross_boundary(struct sequencer *sequencer, enum unit unit)
@@ -322,8 +349,7 @@ static bool label_has_closed(const struct sequencer *sequencer, const struct que
 void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const struct coming_submit *submit,
                      struct timed_call *call)
 {
-    pthread_mutex_lock(&sequencer->lock);
-    queue->command_buffers += submit ? submit->command_buffers : 0;
+    lock(sequencer);
     start(sequencer);
     if (sequencer->tracing && recording_is_full(sequencer->tracing)) {
         recording_cut_short(sequencer->tracing, count_of(sequencer, sequencer->subject.unit));
@@ -339,14 +365,9 @@ void sequencer_enter(struct sequencer *sequencer, struct queue *queue, const str
     pthread_mutex_unlock(&sequencer->lock);
 }
 
-static bool traces_submits(const struct sequencer *sequencer)
-{
-    return sequencer->tracing && sequencer->subject.unit == UNIT_SUBMIT;
-}
-
 void sequencer_count_submit(struct sequencer *sequencer, const struct queue *queue, const struct timing *entered)
 {
-    pthread_mutex_lock(&sequencer->lock);
+    lock(sequencer);
     /* Another thread began the capture during this call, which is not in it and so is numbered behind it. */
     if (queue && traces_submits(sequencer) && entered != recording_timing(sequencer->tracing)) {
         sequencer->uncounted_submits++;
@@ -364,7 +385,7 @@ void sequencer_after_queue_label(struct sequencer *sequencer, const struct queue
 {
     if (!sequencer->settings->label[0])
         return;
-    pthread_mutex_lock(&sequencer->lock);
+    lock(sequencer);
     if (follows_label(sequencer) && label_has_closed(sequencer, queue)) {
         end(sequencer);
         prepare_for_next(sequencer);
@@ -399,7 +420,7 @@ static void begin_labelled_frame(struct sequencer *sequencer)
 
 void sequencer_take_sign(struct sequencer *sequencer, enum frame_sign sign)
 {
-    pthread_mutex_lock(&sequencer->lock);
+    lock(sequencer);
     bool had_frames = sequencer->has_frames;
     sequencer->has_frames = true;
     if (sign == FRAME_LABELLED_BEGIN)
@@ -425,7 +446,7 @@ void sequencer_take_sign(struct sequencer *sequencer, enum frame_sign sign)
 
 void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason)
 {
-    pthread_mutex_lock(&sequencer->lock);
+    lock(sequencer);
     if (sequencer->tracing && recording_has_trace(sequencer->tracing)) {
         if (is_busy(sequencer))
             skip(sequencer, &sequencer->subject, reason);
@@ -444,6 +465,7 @@ bool sequencer_close(struct sequencer *sequencer)
     struct timespec deadline = clock_wall_deadline(2 * READY_TIMEOUT_NS);
     if (pthread_mutex_timedlock(&sequencer->lock, &deadline) != 0)
         return false;
+    count_quiet_submits(sequencer);
     bool was_closed = sequencer->closed;
     sequencer->closed = true;
     process_note_progress((uint64_t[UNIT_COUNT]){count_of(sequencer, UNIT_FRAME), count_of(sequencer, UNIT_SUBMIT)});

@@ -39,6 +39,8 @@ struct sequencer {
     _Atomic bool follows_recordings; /* Those that begin now. */
     _Atomic bool times_labels;       /* In those: no trace can be had, so they need timestamps. */
     _Atomic bool seeks_label;
+    _Atomic bool is_quiet; /* Only a request can concern a submit, so one takes no lock and only adds to this: */
+    _Atomic uint64_t quiet_submits;
 
     /* Both are NULL while idle. With back-to-back captures one is armed while another is tracing. */
     struct recording *armed, *tracing;
@@ -65,7 +67,6 @@ bool sequencer_close(struct sequencer *sequencer);
 void sequencer_give_up_gpu(struct sequencer *sequencer, const char *reason);
 
 struct coming_submit {
-    uint32_t command_buffers;
     bool holds_label; /* The one that LABEL names. */
 };
 

@@ -1,5 +1,6 @@
 #include "rgp/writer.h"
 
+#include "common/thread.h"
 #include "rgp/code_object.h"
 #include "rgp/counter_chunks.h"
 #include "rgp/machine.h"
@@ -14,13 +15,15 @@
 int write_whole(int fd, const void *data, size_t size_bytes)
 {
     for (const char *at = data; size_bytes;) {
-        ssize_t written = write(fd, at, size_bytes);
+        ssize_t written = write(fd, at, size_bytes < THREAD_STEP_BYTES ? size_bytes : THREAD_STEP_BYTES);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
             return written ? errno : EIO;
         at += written;
         size_bytes -= written;
+        if (size_bytes)
+            thread_give_way();
     }
     return 0;
 }
