@@ -82,7 +82,7 @@ int job_editor_init(struct job_editor *editor, struct tapped_device *tapped, con
         .device = device,
         .editor = {read_ib, next_block, read_text, editor, .anchor_address = tapped->anchor_address & GPU_ADDRESS_MASK},
         .code = {.file = tapped->file,
-                 .hidden = {tapped, device},
+                 .hidden = {.tapped = tapped, .device = device},
                  .generation = device->info.generation,
                  .shader_releases = shader_releases},
         .texts = texts,

@@ -20,6 +20,7 @@ def decoding(bench: Bench) -> None:
         times = [decode_ms(bench, chip, counters, mib) for mib in RING_MIB]
         growth = times[-1] / RING_MIB[-1] / (times[0] / RING_MIB[0])
         rows.append([chip, f"`{counters}`", *(f"{ms:.0f} ms" for ms in times), f"{growth:.2f}"])
+    print("Counters: decoding a full ring\n")
     print_table(["Chip", "Counters", *(f"{mib} MiB" for mib in RING_MIB), "Time per MiB, largest to smallest"], rows)
 
 
@@ -32,6 +33,7 @@ def thread_time(bench: Bench) -> None:
         times[counters].append(sum(one.thread_ms for one in run.all_frames[frame - 5:]))
     none_ms, full_ms = (statistics.median(ms) for ms in times.values())
     ring_ms = decode_ms(bench, "navi21", "default", 32)
+    print("Counters: what they cost the program\n")
     print_table(["CPU time of the program's thread in 9 frames round a capture, no counters", "With a full ring",
                  "Decoding that ring", "Added to the thread, as a share of the decoding"],
                 [[f"{none_ms:.1f} ms", f"{full_ms:.1f} ms", f"{ring_ms:.0f} ms",

@@ -213,7 +213,8 @@ TEST(Settings, EachIsTheSameHoweverItIsTyped)
 
 TEST(Settings, ATildeNeedsAHome)
 {
-    std::string home = getenv("HOME") ? getenv("HOME") : "";
+    const char *found = getenv("HOME");
+    std::string home = found ? found : "";
     setenv("HOME", "/home/x", 1);
     EXPECT_STREQ(Parsed({"OUTPUT_DIR=~/out"}).output_dir, "/home/x/out");
     setenv("HOME", "", 1);
