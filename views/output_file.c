@@ -53,6 +53,10 @@ static int put_in_place(struct output_file *output)
     int error = new_file_name(file, output->name);
     if (error != EEXIST)
         return error;
+    /* An output that its owner made private stays so. */
+    struct stat older;
+    if (fstatat(file->folder_fd, output->name, &older, 0) == 0 && fchmod(file->fd, older.st_mode & ACCESSPERMS) != 0)
+        return errno;
     error = new_file_name(file, hidden);
     return error ? error : renameat(file->folder_fd, hidden, file->folder_fd, output->name) ? errno : 0;
 }

@@ -130,6 +130,16 @@ TEST_F(Output, ReplacesAnOlderOneOnlyWhenItIsWhole)
     }
 }
 
+TEST_F(Output, KeepsThePermissionsOfTheOlderOne)
+{
+    using std::filesystem::perms;
+    std::ofstream(scratch.path("out")) << "older";
+    std::filesystem::permissions(scratch.path("out"), perms::owner_read | perms::owner_write);
+    EXPECT_EQ(sqtt({"export", traced, "-o", "out"}).status, 0);
+    EXPECT_NE(read_file(scratch.path("out")), "older");
+    EXPECT_EQ(std::filesystem::status(scratch.path("out")).permissions(), perms::owner_read | perms::owner_write);
+}
+
 TEST_F(Output, NeverReplacesACapture)
 {
     std::string rgp = save("a", {{"Pass", 1e6}}), summary = rgp.substr(0, rgp.size() - 3) + "json";
