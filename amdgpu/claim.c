@@ -75,17 +75,9 @@ static bool check_isolation(int fd, struct problem *problem)
     return problem_advise(problem, "as root, write 0 to %.200s", card_path(fd, ISOLATION_FILE).text);
 }
 
-int claim_create_context(const struct claim *claim, int fd, uint32_t *id)
-{
-    union drm_amdgpu_ctx request = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = claim->priority}};
-    int error = kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, &request);
-    *id = error ? 0 : request.out.alloc.ctx_id;
-    return error;
-}
-
 static bool create_context(struct claim *claim, int fd, struct problem *problem)
 {
-    int error = claim_create_context(claim, fd, &claim->context_id);
+    int error = kernel_context_create(fd, claim->priority, &claim->context_id);
     return !error || problem_set(problem, "the kernel gives no GPU context: %s", strerror(error));
 }
 
@@ -160,7 +152,7 @@ void claim_finish(struct claim *claim, int fd)
         claim->vmid_reserved = vmid_call(fd, AMDGPU_VM_OP_UNRESERVE_VMID) != 0;
     /* Only freeing the context gives the clocks back. */
     for (unsigned tries = 0; claim->context_id && tries < 2; tries++)
-        if (kernel_context_call(fd, claim->context_id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0}) == 0)
+        if (kernel_context_free(fd, claim->context_id) == 0)
             claim->context_id = 0;
     if (claim->lock_fd >= 0) {
         /* Closing alone would leave the lock with any child that was forked meanwhile. */

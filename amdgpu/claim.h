@@ -17,6 +17,3 @@ bool claim_check_radv_mode(struct problem *problem);
 /* On failure nothing is held, and the GPU has run nothing. */
 bool claim_init(struct claim *claim, int fd, int32_t priority, enum clocks clocks, struct problem *problem);
 void claim_finish(struct claim *claim, int fd);
-
-/* One more, for the same hardware pipe. Returns 0 or an errno. */
-int claim_create_context(const struct claim *claim, int fd, uint32_t *id);

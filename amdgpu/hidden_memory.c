@@ -55,12 +55,8 @@ static bool prepare(struct hidden_memory *memory)
 {
     if (memory->context_id)
         return true;
-    union drm_amdgpu_ctx context;
-    if (buffer_init(&memory->packets, memory->device, PACKET_BYTES, BUFFER_FOR_PACKETS) != 0 ||
-        kernel_context_call(memory->device->fd, 0, AMDGPU_CTX_OP_ALLOC_CTX, 0, &context) != 0)
-        return false;
-    memory->context_id = context.out.alloc.ctx_id;
-    return true;
+    return buffer_init(&memory->packets, memory->device, PACKET_BYTES, BUFFER_FOR_PACKETS) == 0 &&
+           kernel_context_create(memory->device->fd, AMDGPU_CTX_PRIORITY_NORMAL, &memory->context_id) == 0;
 }
 
 static bool run_copy(const struct hidden_memory *memory, const struct mapping *source, const struct buffer *target)
@@ -134,8 +130,7 @@ void hidden_memory_finish(struct hidden_memory *memory)
     struct shared_device device = *memory->device;
     device.spares = memory->has_failed ? NULL : device.spares;
     if (memory->context_id)
-        kernel_context_call(memory->device->fd, memory->context_id, AMDGPU_CTX_OP_FREE_CTX, 0,
-                            &(union drm_amdgpu_ctx){0});
+        kernel_context_free(memory->device->fd, memory->context_id);
     ARRAY_FOR_EACH (copy, &memory->copies)
         buffer_finish(&copy->buffer, &device);
     buffer_finish(&memory->packets, &device);

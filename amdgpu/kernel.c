@@ -67,3 +67,16 @@ int kernel_context_call(int fd, uint32_t id, uint32_t operation, uint32_t flags,
     *answer = (union drm_amdgpu_ctx){.in = {.op = operation, .flags = flags, .ctx_id = id}};
     return kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, answer);
 }
+
+int kernel_context_create(int fd, int32_t priority, uint32_t *id)
+{
+    union drm_amdgpu_ctx request = {.in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = priority}};
+    int error = kernel_call(fd, DRM_IOCTL_AMDGPU_CTX, &request);
+    *id = error ? 0 : request.out.alloc.ctx_id;
+    return error;
+}
+
+int kernel_context_free(int fd, uint32_t id)
+{
+    return kernel_context_call(fd, id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0});
+}

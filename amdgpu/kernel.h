@@ -18,6 +18,9 @@ int kernel_submit(int fd, const struct drm_amdgpu_cs_in *template, const struct 
 /* Returns 0 or an errno: EBUSY when the time runs out, or that with which the job ended. */
 int kernel_wait(int fd, const struct drm_amdgpu_cs_chunk_dep *job, uint64_t deadline_ns);
 
+/* Gives an `id` of 0 on failure. */
+int kernel_context_create(int fd, int32_t priority, uint32_t *id);
+int kernel_context_free(int fd, uint32_t id);
 int kernel_context_call(int fd, uint32_t id, uint32_t operation, uint32_t flags, union drm_amdgpu_ctx *answer);
 
 static inline struct drm_amdgpu_cs_chunk kernel_chunk(uint32_t id, const void *data, size_t size_bytes)

@@ -27,7 +27,8 @@ static int rescue(struct trace *trace, uint64_t deadline_ns)
         struct drm_amdgpu_cs_chunk chunk =
             kernel_chunk(AMDGPU_CHUNK_ID_IB, &trace->ibs[JOB_ABORT], sizeof(trace->ibs[0]));
         uint64_t sequence = 0;
-        error = claim_create_context(&trace->tracer->claim, fd, &job->ctx_id);
+        /* The claim's priority leads to the same hardware pipe. */
+        error = kernel_context_create(fd, trace->tracer->claim.priority, &job->ctx_id);
         if (!error)
             error = kernel_submit(fd, &(struct drm_amdgpu_cs_in){.ctx_id = job->ctx_id}, &chunk, 1, &sequence);
         job->handle = sequence;
@@ -35,7 +36,7 @@ static int rescue(struct trace *trace, uint64_t deadline_ns)
     if (!error)
         error = kernel_wait(fd, job, deadline_ns);
     if (error != EBUSY && job->ctx_id) {
-        kernel_context_call(fd, job->ctx_id, AMDGPU_CTX_OP_FREE_CTX, 0, &(union drm_amdgpu_ctx){0});
+        kernel_context_free(fd, job->ctx_id);
         job->ctx_id = 0;
     }
     return error;
