@@ -48,18 +48,12 @@ static bool dump(const struct dump_table *table, const char *path, const struct 
 
 int command_dump(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, RAW_OPTIONS, {0}};
-    struct raw_options raw = {0};
-    bool as_json = false;
-    for (int option; (option = next_option(argc, argv, options, false)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
-        as_json |= option == 'j';
-        if (option != 'j' && !take_raw_option(&raw, option))
-            return EXIT_USAGE;
+    struct reading_options given;
+    if (!parse_reading_options(&given, argc, argv))
+        return EXIT_USAGE;
+    if (given.wants_help) {
+        print_help();
+        return EXIT_SUCCESS;
     }
     if (argc - optind != 2)
         return usage_error(argv[0], "expected a table and one file");
@@ -67,7 +61,7 @@ int command_dump(int argc, char **argv)
     struct nearest_word nearest = {.typed = text_trim(argv[optind])};
     for (const struct dump_table *table = dump_tables; table->name; table++) {
         if (text_same(nearest.typed, table->name))
-            return dump(table, argv[optind + 1], &raw, as_json) ? EXIT_SUCCESS : EXIT_FAILURE;
+            return dump(table, argv[optind + 1], &given.raw, given.as_json) ? EXIT_SUCCESS : EXIT_FAILURE;
         nearest_word_offer(&nearest, table->name);
     }
     return usage_error(argv[0], "unknown table \"%s\" (nearest: %s)", nearest.typed, nearest.word);

@@ -23,30 +23,25 @@ static bool print_model(const struct input *input, const struct model *model, bo
 
 int command_info(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, RAW_OPTIONS, {0}};
-    struct raw_options raw = {0};
-    bool as_json = false;
-    for (int option; (option = next_option(argc, argv, options, false)) != -1;) {
-        if (option == 'h') {
-            fputs("Usage: sqtt info FILE [--json] [--chip CHIP] [--code FILE.elf]...\n\n"
-                  "Shows an .rgp file or a raw token stream on one screen: its GPU time, what cost most, and any\n"
-                  "reason to distrust it.\n\n"
-                  "  --json           the same for scripts, with every pipeline and the summary\n" RAW_OPTIONS_HELP,
-                  stdout);
-            return EXIT_SUCCESS;
-        }
-        as_json |= option == 'j';
-        if (option != 'j' && !take_raw_option(&raw, option))
-            return EXIT_USAGE;
+    struct reading_options given;
+    if (!parse_reading_options(&given, argc, argv))
+        return EXIT_USAGE;
+    if (given.wants_help) {
+        fputs("Usage: sqtt info FILE [--json] [--chip CHIP] [--code FILE.elf]...\n\n"
+              "Shows an .rgp file or a raw token stream on one screen: its GPU time, what cost most, and any\n"
+              "reason to distrust it.\n\n"
+              "  --json           the same for scripts, with every pipeline and the summary\n" RAW_OPTIONS_HELP,
+              stdout);
+        return EXIT_SUCCESS;
     }
     if (argc - optind != 1)
         return usage_error(argv[0], "expected one file, and got %d", argc - optind);
 
     struct input input;
     struct model model = {0};
-    bool printed = open_input(&input, argv[optind], &raw) &&
-                   load_input(&model, &input, MODEL_EVENTS | MODEL_COUNTERS) && print_model(&input, &model, as_json);
+    bool printed = open_input(&input, argv[optind], &given.raw) &&
+                   load_input(&model, &input, MODEL_EVENTS | MODEL_COUNTERS) &&
+                   print_model(&input, &model, given.as_json);
     model_finish(&model);
     input_finish(&input);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include "cli/commands.h"
 #include "cli/progress.h"
 #include "common/log.h"
 
@@ -16,6 +17,22 @@ bool take_raw_option(struct raw_options *raw, int option)
     else if (option == 'C')
         raw->chip = optarg;
     return option == 'E' || option == 'C';
+}
+
+bool parse_reading_options(struct reading_options *given, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, RAW_OPTIONS, {0}};
+    *given = (struct reading_options){0};
+    for (int option; !given->wants_help && (option = next_option(argc, argv, options, false)) != -1;) {
+        if (option == 'h')
+            given->wants_help = true;
+        else if (option == 'j')
+            given->as_json = true;
+        else if (!take_raw_option(&given->raw, option))
+            return false;
+    }
+    return true;
 }
 
 bool open_input(struct input *input, const char *path, const struct raw_options *raw)

@@ -14,6 +14,14 @@
 /* Takes what next_option gave. False for an option that is not one of RAW_OPTIONS, or once it has printed an error. */
 bool take_raw_option(struct raw_options *raw, int option);
 
+struct reading_options {
+    struct raw_options raw;
+    bool as_json, wants_help;
+};
+
+/* --json and RAW_OPTIONS, as far as --help. False once it has printed an error. */
+bool parse_reading_options(struct reading_options *given, int argc, char **argv);
+
 /* `raw` may be NULL, which takes only .rgp files. Call model_finish whatever the result. */
 bool load_capture(struct model *model, const char *path, const struct raw_options *raw, unsigned tables);
 
